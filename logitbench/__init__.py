@@ -1,0 +1,59 @@
+"""Which solver gets my logistic regression to the optimum soonest?
+
+Public names load on first use, so that `import logitbench` costs next to nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from logitbench import numerics as numerics
+    from logitbench.api import load as load
+    from logitbench.api import run as run
+    from logitbench.contract import Fit as Fit
+    from logitbench.contract import Ladder as Ladder
+    from logitbench.contract import Solver as Solver
+    from logitbench.contract import callback_solver as callback_solver
+    from logitbench.contract import refit_solver as refit_solver
+    from logitbench.contract import solver as solver
+    from logitbench.errors import InputError as InputError
+    from logitbench.estimator import LogitClassifier as LogitClassifier
+    from logitbench.hooks import Data as Data
+    from logitbench.hooks import dataset as dataset
+    from logitbench.hooks import hookimpl as hookimpl
+    from logitbench.hooks import metric as metric
+    from logitbench.objective import Objective as Objective
+
+_HOMES = {
+    "Data": "hooks",
+    "Fit": "contract",
+    "InputError": "errors",
+    "Ladder": "contract",
+    "LogitClassifier": "estimator",
+    "Objective": "objective",
+    "Solver": "contract",
+    "callback_solver": "contract",
+    "dataset": "hooks",
+    "hookimpl": "hooks",
+    "load": "api",
+    "metric": "hooks",
+    "refit_solver": "contract",
+    "run": "api",
+    "solver": "contract",
+}
+_PUBLIC_MODULES = ("numerics", "report")
+
+__all__ = [*_HOMES, *_PUBLIC_MODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _PUBLIC_MODULES:
+        return import_module(f"{__name__}.{name}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = value = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,179 @@
+"""What a solver is: a generator of iterates, or foreign code behind one of two adapters."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, Unpack
+
+from logitbench.errors import InputError, unknown_name
+from logitbench.options import checked_options, declared_options
+
+if TYPE_CHECKING:
+    from logitbench.objective import Array, Objective
+
+PENALTIES = ("none", "l2", "l1", "elasticnet")
+LAYOUTS = ("rows", "columns")
+
+
+class Fit(NamedTuple):
+    """What one fit of a black box gave."""
+
+    w: Array
+    iterations: int | None = None
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """The settings at which a black box is refitted, from the cheapest, `first`, to the dearest, `last`."""
+
+    kind: Literal["tolerance", "iterations"] = "tolerance"
+    first: float = 1e-1
+    last: float = 1e-14
+
+    def rungs(self) -> Iterator[float]:
+        """Tolerances fall tenfold a rung; iteration counts double."""
+        level = self.first
+        while level > self.last if self.kind == "tolerance" else level < self.last:
+            yield level
+            level = float(f"{level / 10:.6g}") if self.kind == "tolerance" else 2 * level
+        yield self.last
+
+
+class Abilities(TypedDict, total=False):
+    """The keywords that all three decorators take; see `Solver`."""
+
+    penalties: tuple[str, ...]
+    sparse: bool
+    multinomial: bool
+    weights: bool
+    intercept: bool
+    layout: Literal["rows", "columns"]
+    requires: Mapping[str, str]
+    memory: Callable[[Objective], float]
+    refuses: Callable[[Objective], str | None]
+
+
+class _Stop(BaseException):
+    """Ends foreign code from inside its callback; no `except Exception` on the way can swallow it."""
+
+
+@dataclass(frozen=True)
+class Solver:
+    """A function with a name and a statement of which problems it solves."""
+
+    name: str
+    function: Callable[..., Any]
+    style: Literal["generator", "callback", "refit"] = "generator"
+    ladder: Ladder = Ladder()
+    penalties: tuple[str, ...] = PENALTIES
+    sparse: bool = True
+    multinomial: bool = True
+    weights: bool = True
+    intercept: bool = True
+    layout: Literal["rows", "columns"] = "rows"
+    requires: Mapping[str, str] = field(default_factory=dict)  # importable module -> name for pip
+    memory: Callable[[Objective], float] | None = None  # bytes needed beyond the data
+    refuses: Callable[[Objective], str | None] | None = None  # any other reason to be skipped
+
+    def __post_init__(self) -> None:
+        for penalty in self.penalties:
+            if penalty not in PENALTIES:
+                raise InputError(f"solver {self.name!r}: {unknown_name('penalty', penalty, PENALTIES)}")
+        if self.layout not in LAYOUTS:
+            raise InputError(f"solver {self.name!r}: {unknown_name('layout', self.layout, LAYOUTS)}")
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        return self.function(*arguments, **options)
+
+    @property
+    def timing(self) -> Literal["iterates", "fit"]:
+        return "fit" if self.style == "refit" else "iterates"
+
+    @property
+    def summary(self) -> str:
+        return (inspect.getdoc(self.function) or "").partition("\n")[0]
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        """Each option with its default, which is `inspect.Parameter.empty` if it has none."""
+        return {name: p.default for name, p in declared_options(self.function, self._filled).items()}
+
+    @property
+    def _filled(self) -> int:
+        return 2 if self.style == "callback" else 1
+
+    def checked_options(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        try:
+            return checked_options(self.function, options, self._filled)
+        except InputError as error:
+            raise InputError(f"solver {self.name!r}: {error}") from None
+
+    def not_installed(self) -> str | None:
+        """How to install what the solver lacks, if it lacks anything. Imports nothing."""
+        missing = [package for module, package in self.requires.items() if find_spec(module) is None]
+        return f"Not installed: pip install {' '.join(missing)}" if missing else None
+
+    def refusal(self, objective: Objective, memory_limit: float = float("inf")) -> str | None:
+        """Why the solver cannot solve exactly this objective, or None if it can."""
+        if missing := self.not_installed():
+            return missing
+        if objective.penalty not in self.penalties:
+            return f"It does not take the penalty {objective.penalty}, only {', '.join(self.penalties)}."
+        for needed, able, what in (
+            (objective.is_sparse, self.sparse, "take sparse data"),
+            (objective.n_classes > 2, self.multinomial, "fit the multinomial model; try multiclass: ovr"),
+            (objective.is_weighted, self.weights, "take sample weights"),
+            (objective.fit_intercept, self.intercept, "fit an unpenalised intercept"),
+        ):
+            if needed and not able:
+                return f"It does not {what}."
+        if self.memory and (need := self.memory(objective)) > memory_limit:
+            return f"It would need {need / 1e9:,.1f} GB of memory; the limit is {memory_limit / 1e9:,.1f} GB."
+        return self.refuses(objective) if self.refuses else None
+
+    def stream(self, objective: Objective, options: Mapping[str, Any], visit: Callable[[Array], bool]) -> None:
+        """Show `visit` each iterate until it returns True or the solver ends. Not for black boxes."""
+        if self.style == "generator":
+            for w in self.function(objective, **options):
+                if visit(w):
+                    return
+            return
+
+        def callback(w: Array) -> None:
+            if visit(w):
+                raise _Stop
+
+        try:  # noqa: SIM105 - a context manager would be on the solver's clock
+            self.function(objective, callback, **options)
+        except _Stop:
+            pass
+
+    def prepare(self, objective: Objective, options: Mapping[str, Any]) -> Callable[[float], Fit]:
+        """Set a black box up for one fit, off the clock. The result fits at one level of the ladder."""
+        return self.function(objective, **options)
+
+
+Decorator = Callable[[Callable[..., Any]], Solver]
+
+
+def solver(name: str, **abilities: Unpack[Abilities]) -> Decorator:
+    """Make a solver of `function(objective, **options)`, a generator of iterates."""
+    return lambda function: Solver(name, function, "generator", **abilities)
+
+
+def callback_solver(name: str, **abilities: Unpack[Abilities]) -> Decorator:
+    """Make a solver of `function(objective, callback, **options)`, which calls `callback(w)` at each step."""
+    return lambda function: Solver(name, function, "callback", **abilities)
+
+
+def refit_solver(name: str, ladder: Ladder | None = None, **abilities: Unpack[Abilities]) -> Decorator:
+    """Make a solver of a black box.
+
+    `function(objective, **options)` runs off the clock before every fit. It may import, and copy the data
+    into the library's own container, and must derive nothing from it. It returns `fit(level) -> Fit`, which
+    is timed whole; `level` is a tolerance or an iteration count from the ladder.
+    """
+    return lambda function: Solver(name, function, "refit", ladder or Ladder(), **abilities)

@@ -1,0 +1,64 @@
+"""The hooks through which plugins, built-in or not, add solvers, data sets and metrics."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import pluggy
+
+if TYPE_CHECKING:
+    from logitbench.contract import Solver
+
+hookspec = pluggy.HookspecMarker("logitbench")
+hookimpl = pluggy.HookimplMarker("logitbench")
+
+
+@dataclass(frozen=True)
+class Data:
+    """Rows and their labels. `X` is an array, a sparse matrix or a DataFrame."""
+
+    X: Any
+    y: Any
+    sample_weight: Any = None
+    feature_names: Sequence[str] | None = None
+
+
+@dataclass(frozen=True)
+class DatasetSource:
+    name: str
+    function: Callable[..., Data]
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    function: Callable[..., float]
+
+
+def dataset(name: str) -> Callable[[Callable[..., Data]], DatasetSource]:
+    """Make a data set of `function(**options) -> Data`. An option called `seed` defaults to the suite's."""
+    return lambda function: DatasetSource(name, function)
+
+
+def metric(name: str) -> Callable[[Callable[..., float]], Metric]:
+    """Make a result column of `function(y, probabilities, sample_weight) -> float`, scored on the test rows.
+
+    `y` holds 0..K-1 and `probabilities` has a column for each class.
+    """
+    return lambda function: Metric(name, function)
+
+
+class HookSpec:
+    @hookspec
+    def logitbench_solvers(self) -> Iterable[Solver]:  # type: ignore[empty-body]
+        """Solvers made by `solver`, `callback_solver` or `refit_solver`."""
+
+    @hookspec
+    def logitbench_datasets(self) -> Iterable[DatasetSource]:  # type: ignore[empty-body]
+        """Data sets made by `dataset`."""
+
+    @hookspec
+    def logitbench_metrics(self) -> Iterable[Metric]:  # type: ignore[empty-body]
+        """Metrics made by `metric`."""
