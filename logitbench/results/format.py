@@ -1,0 +1,88 @@
+"""The names of a results folder's files and columns, and the version of that format."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from logitbench.errors import InputError
+
+FORMAT_VERSION = 1
+
+RUN_FILE = "run.json"
+TABLE_FILE = "results.csv"
+CURVES_FILE = "curves.parquet"
+JOURNAL_FILE = "curves.jsonl"  # curves that are not yet in CURVES_FILE
+SUPERSEDED_FILE = "superseded.csv"
+SUITE_FILE = "suite.yaml"
+GRIDS_FOLDER = "cost_grids"
+LOGS_FOLDER = "logs"
+
+STATUSES = ("converged", "stalled", "max_iter", "timeout", "diverged", "error", "crashed", "skipped")
+FAULTS = ("error", "crashed")
+
+Key = tuple[str, str, str]
+KEY = ("problem", "solver", "params")
+COLUMNS: dict[str, type] = {
+    "problem": str,
+    "dataset": str,
+    "n_samples": int,
+    "n_features": int,
+    "penalty": str,
+    "alpha": float,
+    "l1_ratio": float,
+    "multiclass": str,
+    "solver": str,
+    "params": str,
+    "timing": str,
+    "status": str,
+    "reason": str,
+    "time": float,
+    "time_low": float,
+    "time_high": float,
+    "iterations": float,  # a count that may be unknown is a float, so that it can be NaN
+    "passes": float,
+    "final_cost": float,
+    "optimum": float,
+    "optimum_error": float,
+    "gap": float,
+    "train_accuracy": float,
+    "test_accuracy": float,
+    "test_log_loss": float,
+    "nonzeros": float,
+    "n_classes": int,
+    "fit_intercept": bool,
+    "seed": int,
+    "target_gap": float,
+    "timeout": float,
+    "lower_bound": float,
+    "null_cost": float,
+    "certified": bool,
+    "separation": str,
+    "repeats": int,
+    "threads": int,
+    "host": str,
+    "peak_memory": float,
+    "jobs": int,
+    "hardware": str,
+    "signature": str,
+    "log": str,
+}
+CURVE_VALUES = ("time", "time_low", "time_high", "iteration", "passes", "cost", "gap", "accuracy", "w0", "w1")
+
+
+def read_run(folder: Path) -> dict[str, Any]:
+    """The content of a folder's run.json, if this release can read the folder."""
+    file = folder / RUN_FILE
+    try:
+        run = json.loads(file.read_bytes())
+        is_newer = run["format_version"] > FORMAT_VERSION
+    except (FileNotFoundError, NotADirectoryError):
+        raise InputError(f"{folder} is not a results folder: it has no {RUN_FILE}") from None
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{file} cannot be read: {type(error).__name__}: {error}") from None
+    if is_newer:
+        raise InputError(
+            f"{folder} has format_version {run['format_version']}, from a newer logitbench; this release "
+            f"reads up to {FORMAT_VERSION}. Upgrade it: pip install --upgrade logitbench"
+        )
+    return run

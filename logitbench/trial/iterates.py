@@ -1,0 +1,113 @@
+"""The scored run of a solver that streams its iterates."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from math import inf
+from statistics import median
+from typing import TYPE_CHECKING, Any
+
+from logitbench.trial.outcome import Checkpoint, Limits, Outcome
+
+if TYPE_CHECKING:
+    from logitbench.objective import Array, Objective
+    from logitbench.trial.clock import Clock
+    from logitbench.trial.judge import Judge
+
+SPACING = 1.02  # between checkpoints, in iterations
+LONG_STRETCH = 500  # iterations; no run is called stalled sooner
+ROUNDING = 1e-14  # a relative change in the cost below this is none
+
+
+class ScoredRun:
+    """Stops the clock at every iterate, scores some of them, and decides when the run is over."""
+
+    def __init__(
+        self,
+        objective: Objective,
+        judge: Judge,
+        limits: Limits,
+        clock: Clock,
+        record: Callable[[Checkpoint], None],
+        min_steps: int = 1,
+    ) -> None:
+        self._objective, self._judge, self._limits, self._clock = objective, judge, limits, clock
+        self._record, self._min_steps = record, min_steps
+        self._curve: list[Checkpoint] = []
+        self._stall = Stall()
+        self._steps, self._next_checkpoint = 0, 1
+        self._latest: tuple[Array, float, int, float | None] | None = None
+        self._verdict: tuple[str, str] | None = None
+
+    def visit(self, iterate: Any) -> bool:
+        time = self._clock.stop()
+        self._steps += 1
+        self._latest = (self._judge.snapshot(iterate), time, self._steps, self._objective.passes)
+        if self._steps in (self._next_checkpoint, self._limits.max_iter) or time > self._limits.timeout:
+            self._score()
+            self._next_checkpoint = max(self._steps + 1, int(self._steps * SPACING))
+        if self._verdict:
+            return True
+        self._clock.start()
+        return False
+
+    def outcome(self) -> Outcome:
+        """Call this once the solver has ended or been stopped."""
+        time = self._clock.stop()
+        if self._latest is None:
+            return Outcome("stalled", "It ended without giving an iterate.", time=time)
+        if self._curve[-1].iteration != self._steps:
+            self._score()
+        final = self._curve[-1]
+        ended = f"It ended by itself after {self._steps:,} iterations, short of the target."
+        status, reason = self._verdict or ("stalled", ended)
+        return Outcome(
+            status, reason, final, self._latest[0], self._curve, final.time if self._verdict else time
+        )
+
+    def _score(self) -> None:
+        assert self._latest
+        point = self._judge.score(*self._latest)
+        self._curve.append(point)
+        self._record(point)
+        self._verdict = self._verdict_on(point)
+
+    def _verdict_on(self, point: Checkpoint) -> tuple[str, str] | None:
+        limits, steps = self._limits, self._steps
+        assert point.cost is not None
+        if point.cost == inf:
+            return "diverged", f"Iterate {steps:,} or its cost is not finite."
+        if point.time > limits.timeout:
+            return "timeout", f"It did not reach the target within {limits.timeout:.3g} s."
+        if point.reaches(limits.target_gap) and steps >= self._min_steps:
+            return "converged", ""
+        if steps == limits.max_iter:
+            return "max_iter", f"It did not reach the target within {steps:,} iterations."
+        if since := self._stall.since(steps, point.cost):
+            return "stalled", f"It gained nothing from iteration {since:,} to {steps:,}."
+        return None
+
+
+class Stall:
+    """Tells a run that has stopped gaining from one that is slow or noisy, by iteration counts alone."""
+
+    def __init__(self) -> None:
+        self._history: list[tuple[int, float]] = []
+        self._best, self._best_at = inf, 0
+        self._plateau, self._plateau_at = inf, 0
+
+    def since(self, step: int, cost: float) -> int | None:
+        """Take the cost at one more checkpoint; if the run has stalled, say at which iteration."""
+        self._history.append((step, cost))
+        if cost < self._best * (1 - ROUNDING):
+            self._best, self._best_at = cost, step
+        if abs(cost - self._plateau) > ROUNDING * cost:
+            self._plateau, self._plateau_at = cost, step
+        if step - self._plateau_at >= max(LONG_STRETCH, self._plateau_at):
+            return self._plateau_at
+        # A cost that still moves gets far longer, and may be on its way down from an early jump.
+        if step - self._best_at >= max(2 * LONG_STRETCH, 10 * self._best_at):
+            earlier = median(value for at, value in self._history if step / 4 < at <= step / 2)
+            if median(value for at, value in self._history if at > step / 2) >= earlier * (1 - ROUNDING):
+                return self._best_at
+        return None
