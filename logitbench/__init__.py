@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from logitbench.api import run as run
     from logitbench.contract import Fit as Fit
     from logitbench.contract import Ladder as Ladder
+    from logitbench.contract import Refusal as Refusal
     from logitbench.contract import Solver as Solver
     from logitbench.contract import callback_solver as callback_solver
     from logitbench.contract import refit_solver as refit_solver
@@ -31,6 +32,7 @@ _HOMES = {
     "Ladder": "contract",
     "LogitClassifier": "estimator",
     "Objective": "objective",
+    "Refusal": "contract",
     "Solver": "contract",
     "callback_solver": "contract",
     "dataset": "hooks",

@@ -56,6 +56,10 @@ class Abilities(TypedDict, total=False):
     refuses: Callable[[Objective], str | None]
 
 
+class Refusal(Exception):
+    """Raised by a solver that finds, once under way, that it cannot solve this problem: it is skipped."""
+
+
 class _Stop(BaseException):
     """Ends foreign code from inside its callback; no `except Exception` on the way can swallow it."""
 
