@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from logitbench import numerics as numerics
     from logitbench.api import load as load
     from logitbench.api import run as run
+    from logitbench.check import check_solver as check_solver
     from logitbench.contract import Fit as Fit
     from logitbench.contract import Ladder as Ladder
     from logitbench.contract import Refusal as Refusal
@@ -35,6 +36,7 @@ _HOMES = {
     "Refusal": "contract",
     "Solver": "contract",
     "callback_solver": "contract",
+    "check_solver": "check",
     "dataset": "hooks",
     "hookimpl": "hooks",
     "load": "api",
