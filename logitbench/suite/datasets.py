@@ -39,11 +39,11 @@ def _find(item: Item, folder: Path) -> Path:
     written = os.path.expanduser(item.value)
     folders = [folder, *filter(None, [os.environ.get(DATA_VARIABLE)])]
     tried = list(dict.fromkeys(Path(place, written).absolute() for place in folders))
-    for path in tried:
-        if os.path.isfile(path):
-            return path.parent.resolve() / path.name  # a link keeps its name, which tells the format
-    hint = "" if len(folders) > 1 or os.path.isabs(written) else f"; ${DATA_VARIABLE} is not set"
-    item.fail(f"there is no file {written!r}: looked for {' and '.join(map(str, tried))}{hint}")
+    path = next(filter(os.path.isfile, tried), None)
+    if path is None:
+        hint = "" if len(folders) > 1 or os.path.isabs(written) else f"; ${DATA_VARIABLE} is not set"
+        item.fail(f"there is no file {written!r}: looked for {' and '.join(map(str, tried))}{hint}")
+    return path.parent.resolve() / path.name  # a link keeps its name, which tells the format
 
 
 def expand_datasets(entry: Entry, registry: Registry) -> list[DatasetSpec]:

@@ -64,11 +64,12 @@ def load_suite(
     refuse_unknown(given, ["name", *_SECTIONS, *_SETTINGS])
     if "datasets" not in given or given["datasets"].value is None:
         root.fail("the suite has no `datasets`")
-    defaults = {"name": name, "penalties": "l2", "solvers": registry.default_solvers()}
+    everyone = [Item(solver, f"{root.place} (no `solvers` given)") for solver in registry.default_solvers()]
+    defaults = {"name": name, "penalties": "l2", "solvers": everyone}
     defaults |= {key: default for key, (_, default) in _SETTINGS.items()}
     if "solvers" in given and given["solvers"].value is None:
         del given["solvers"]
-    if not (defaults["solvers"] or only_solvers or "solvers" in given):
+    if not (everyone or only_solvers or "solvers" in given):
         root.fail("the suite has no `solvers`, and the built-in ones are disabled")
     fields = {key: Item(value, root.place) for key, value in defaults.items()} | given
     return _expanded(fields, folder, registry, list(only_solvers))
