@@ -1,0 +1,53 @@
+"""`logitbench report DIR...`: tables, plots and the page again, from saved results."""
+
+from pathlib import Path
+
+import click
+
+from logitbench.cli.common import printable
+
+
+@click.command("report")
+@click.argument("folders", metavar="DIR...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "--out",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write the report here. Default: into DIR, or for several a new folder under results/merged.",
+)
+@click.option(
+    "--format",
+    "formats",
+    multiple=True,
+    type=click.Choice(["png", "svg", "pdf", "md", "tex"]),
+    help="Also write the figures (svg, pdf) or the tables (md, tex) in this format. Repeatable.",
+)
+@click.option("--target", type=float, metavar="GAP", help="Print the ranking at this looser target gap.")
+@click.option("--all-plots", is_flag=True, help="Draw figures for every problem, not just the first 20.")
+def command(
+    folders: tuple[Path, ...],
+    out: Path | None,
+    formats: tuple[str, ...],
+    target: float | None,
+    all_plots: bool,
+) -> None:
+    """Make the tables, plots and page again from saved results.
+
+    Several folders are merged. Runs are ranked together only if they were measured on the same hardware,
+    data and settings.
+    """
+    from rich.console import Console
+
+    from logitbench.report import merge_results, print_results, write_report
+    from logitbench.results import load_results
+    from logitbench.results.writing import new_folder, refuse_results_in
+
+    parts = [load_results(folder) for folder in folders]
+    results = parts[0] if len(parts) == 1 else merge_results(parts)
+    if out and not (len(parts) == 1 and out.resolve() == results.folder.resolve()):
+        refuse_results_in(out)
+    print_results(results, Console(), target)
+    if out is None and len(parts) > 1:
+        out = new_folder(Path("results"), "merged")
+    page = write_report(results, formats, folder=out, all_plots=all_plots)
+    click.echo(printable(f"\nReport: {page}"))

@@ -1,0 +1,132 @@
+"""A chart as plain data, down to its ticks. Matplotlib and the page both draw from it and decide nothing."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from logitbench.report.styles import Style
+
+Floats = NDArray[np.float64]
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_MOST_TICKS = 7
+_MARKS_ON_A_LINE = 4
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    low: float
+    high: float
+    ticks: list[tuple[float, str]]
+    log: bool = False
+
+
+@dataclass(frozen=True)
+class Series:
+    label: str
+    style: Style
+    x: Floats
+    y: Floats
+    solver: str = ""  # hiding this name on the page hides the series
+    marks: list[int] = field(default_factory=list)  # the points that get a marker
+    x_range: tuple[Floats, Floats] | None = None  # the fastest and slowest repeat
+    note: str = ""  # written beside a row of a ranking
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Lines against two axes, or with no `y` a ranking: a row for each series, with one point or none."""
+
+    title: str
+    x: Axis
+    y: Axis | None
+    series: list[Series]
+    caption: str = ""
+    target: float | None = None  # a level line
+    contours: list[Floats] = field(default_factory=list)  # each of shape (points, 2)
+    optimum: tuple[float, float] | None = None
+    kind: Literal["chart"] = "chart"
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    title: str
+    rows: list[str]
+    columns: list[str]
+    solvers: list[str]  # whose each column is
+    cells: list[list[str]]
+    shades: list[list[int]]  # indices into `palette`
+    palette: list[tuple[str, str]]  # background and ink
+    caption: str = ""
+    kind: Literal["heat map"] = "heat map"
+
+
+def line(label: str, style: Style, x: ArrayLike, y: ArrayLike, solver: str = "") -> Series:
+    """A series with a marker on each of its finite points."""
+    xs, ys = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
+    finite = np.isfinite(xs) & np.isfinite(ys)
+    return Series(label, style, xs[finite], ys[finite], solver, list(range(finite.sum())))
+
+
+def spaced_marks(positions: Floats, stagger: int) -> list[int]:
+    """The last point and a few more, evenly spread, and shifted so that coinciding lines show both markers."""
+    shares = (np.arange(_MARKS_ON_A_LINE) + (stagger * 0.382) % 1) / _MARKS_ON_A_LINE
+    wanted = positions.min() + shares * np.ptp(positions)
+    return sorted({*np.abs(positions[:, None] - wanted).argmin(axis=0).tolist(), len(positions) - 1})
+
+
+def _finite(arrays: Iterable[ArrayLike]) -> Floats:
+    values = np.concatenate([np.empty(0), *(np.ravel(array) for array in arrays)])
+    return values[np.isfinite(values)]
+
+
+def _plain_or_power(value: float) -> str:
+    return f"{value:g}" if 1e-3 <= value <= 1e4 else power_of_ten(value)
+
+
+def power_of_ten(value: float) -> str:
+    mantissa, exponent = f"{value:.0e}".split("e")
+    return f"{'' if mantissa == '1' else mantissa + '·'}10{str(int(exponent)).translate(_SUPERSCRIPTS)}"
+
+
+def log_axis(
+    label: str, arrays: Iterable[ArrayLike], write: Callable[[float], str] = _plain_or_power
+) -> Axis:
+    values = _finite(arrays)
+    exponents = np.log10(values[values > 0]) if (values > 0).any() else np.zeros(1)
+    margin = max(0.04 * np.ptp(exponents), (0.8 - np.ptp(exponents)) / 2)
+    low, high = float(exponents.min() - margin), float(exponents.max() + margin)
+    stride = math.ceil((high - low) / _MOST_TICKS)
+    mantissas = (1, 2, 5) if high - low < 2 else (1,)
+    decades = [decade for decade in range(math.floor(low), math.ceil(high)) if decade % stride == 0]
+    ticks = [float(f"{mantissa}e{decade}") for decade in decades for mantissa in mantissas]
+    return Axis(
+        label, 10**low, 10**high, [(t, write(t)) for t in ticks if 10**low <= t <= 10**high], log=True
+    )
+
+
+def time_axis(label: str, arrays: Iterable[ArrayLike]) -> Axis:
+    def write(time: float) -> str:
+        return f"{time:g} s" if time >= 1 else f"{time * 1e3:g} ms" if time >= 1e-3 else f"{time * 1e6:g} µs"
+
+    return log_axis(label, arrays, write)
+
+
+def linear_axis(label: str, arrays: Iterable[ArrayLike], margin: float = 0.05, whole: bool = False) -> Axis:
+    from matplotlib.ticker import MaxNLocator  # not needed to load results
+
+    values = _finite(arrays)
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+    room = margin * (high - low) if high > low else 1.0 if whole else 0.01
+    low, high = low - room, high + room
+    ticks = MaxNLocator(nbins=_MOST_TICKS - 1, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)
+    return Axis(
+        label,
+        low,
+        high,
+        [(float(t), f"{t + 0.0:.6g}".replace("-", "\N{MINUS SIGN}")) for t in ticks if low <= t <= high],
+    )

@@ -1,0 +1,81 @@
+"""Names and numbers as text. What is not known is written as nothing."""
+
+import math
+import re
+from collections.abc import Iterable
+
+
+def plain(text: object) -> str:
+    """One line in which control characters are spelt out, so that they cannot drive a terminal."""
+    line = re.sub(r"[\t\r\n]+", " ", str(text))
+    return line if line.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+
+
+def shortened(text: str, width: int) -> str:
+    """Cut from the middle, since the points of a grid differ at the end."""
+    line = plain(text)
+    return line if len(line) <= width else f"{line[: width // 2]}…{line[1 - (width + 1) // 2 :]}"
+
+
+def slug(text: str) -> str:
+    """Part of a file name that is safe on every system. Two texts may share one."""
+    return "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:60].rstrip("-")
+
+
+def listed(names: Iterable[str], most: int = 4) -> str:
+    """`a, b and c`, or `a, b and 3 more`."""
+    items = list(names)
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def quoted(problem: str) -> str:
+    """A problem's label has commas of its own."""
+    return f'"{problem}"'
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def significant(value: float) -> str:
+    """Three significant digits, with no exponent."""
+    if not math.isfinite(value):
+        return ""
+    rounded = float(f"{value:.3g}")
+    return f"{rounded:.{max(0, 2 - math.floor(math.log10(abs(rounded)))) if rounded else 0}f}"
+
+
+def seconds(value: float) -> str:
+    if math.isnan(value):
+        return ""
+    unit, scale = ("µs", 1e6) if value < 0.9995e-3 else ("ms", 1e3) if value < 0.9995 else ("s", 1)
+    return f"{significant(value * scale)} {unit}"
+
+
+def count(value: float) -> str:
+    """At most five characters."""
+    if not math.isfinite(value):
+        return ""
+    if value < 99_999.5:
+        return f"{value:.0f}"
+    unit, scale = ("k", 1e3) if value < 999_500 else ("M", 1e6) if value < 999.5e6 else ("G", 1e9)
+    return significant(value / scale) + unit
+
+
+def times(ratio: float) -> str:
+    return "" if math.isnan(ratio) else f"{significant(ratio)}\N{MULTIPLICATION SIGN}"
+
+
+def power(value: float) -> str:
+    """An order of magnitude, such as a gap."""
+    return "" if math.isnan(value) else f"{value:.0e}"
+
+
+def cost(value: float) -> str:
+    return "" if math.isnan(value) else f"{value:.6f}" if 1e-3 <= value < 10 else f"{value:.2e}"
+
+
+def share(value: float) -> str:
+    return "" if math.isnan(value) else f"{value:.3f}"

@@ -1,0 +1,122 @@
+"""Results with chosen times and outcomes, so that a report's figures can be checked by hand."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from logitbench.report import Report
+from logitbench.results import KEY
+from logitbench.results.format import COLUMNS, CURVE_VALUES
+from logitbench.results.writing import ResultsWriter
+
+PEERS = ("sklearn-lbfgs", "glum", "scipy-bfgs")
+HOST = {"cpu": "A CPU", "cores": 2, "memory": 2**33, "platform": "Any", "blas": "openblas", "hardware": "one"}
+
+
+def row(problem, solver, time=np.nan, status="converged", spread=0.02, **changes):
+    """A run whose gap falls from 0.5 to its last value, by equal factors in equal times."""
+    gap = {"converged": 5e-7, "skipped": np.nan, "error": np.nan}.get(status, 5e-4)
+    usual = {
+        **dict.fromkeys(COLUMNS, np.nan),
+        "problem": problem,
+        "dataset": problem,
+        "n_samples": 400,
+        "n_features": 30,
+        "n_classes": 2,
+        "penalty": "l2",
+        "alpha": 0.01,
+        "l1_ratio": 0.0,
+        "multiclass": "",
+        "fit_intercept": True,
+        "seed": 0,
+        "solver": solver,
+        "params": "",
+        "status": status,
+        "gap": gap,
+        "final_cost": 0.1 + gap,
+        "timing": "fit" if solver in ("estimator", "sklearn-lbfgs", "glum") else "iterates",
+        "reason": "" if status == "converged" else f"The reason for {status}.",
+        "time": time,
+        "time_low": time * (1 - spread),
+        "time_high": time * (1 + spread),
+        "repeats": 5,
+        "optimum": 0.1,
+        "optimum_error": 1e-14,
+        "certified": True,
+        "separation": "none",
+        "target_gap": 1e-6,
+        "timeout": 10.0,
+        "threads": 1,
+        "jobs": 1,
+        "host": "here",
+        "hardware": "one",
+        "signature": "",
+        "log": "",
+    }
+    if not np.isnan(gap):
+        usual |= {
+            "iterations": 20,
+            "passes": 40,
+            "train_accuracy": 0.98,
+            "test_accuracy": 0.96,
+            "nonzeros": 30,
+        }
+    return usual | changes
+
+
+def curve(run, points):
+    if np.isnan(run["gap"]):
+        return {}
+    done = np.arange(1, points + 1) / points
+    gaps = 0.5 * (run["gap"] / 0.5) ** done
+    columns = {name: run[name] * done for name in ("time", "time_low", "time_high", "passes")}
+    columns |= {
+        "iteration": run["iterations"] * done,
+        "gap": gaps,
+        "cost": 0.1 + gaps,
+        "accuracy": 0.96 - gaps / 2,
+    }
+    return {name: values.tolist() for name, values in columns.items()}
+
+
+def run_record(rows, defaults=None, fingerprint="abc"):
+    return {
+        "suite": {"name": "made-up", "warmup_timeout": 120},
+        "suite_yaml": "name: made-up\n",
+        "started": "2025-01-01T00:00:00Z",
+        "datasets": {run["dataset"]: {"fingerprint": fingerprint, "notes": ["A note."]} for run in rows},
+        "packages": {"numpy": "2.1.0"},
+        "hosts": {"here": HOST},
+        "solvers": {
+            run["solver"]: {
+                "defaults": defaults or {},
+                "plugin": "peers" if run["solver"] in PEERS else "builtin",
+            }
+            for run in rows
+        },
+    }
+
+
+def made_up(rows, points=6, folder=Path("made-up"), **about):
+    """A report held in memory. A row's "curve" stands in for the usual one."""
+    checkpoints = [
+        (*(run[name] for name in KEY), *values)
+        for run in rows
+        if (own := run.get("curve") or curve(run, points))
+        for values in zip(*(own.get(name, [np.nan] * len(own["gap"])) for name in CURVE_VALUES), strict=True)
+    ]
+    curves = pd.DataFrame(checkpoints, columns=[*KEY, *CURVE_VALUES]).astype(
+        dict.fromkeys(CURVE_VALUES, float)
+    )
+    return Report(folder, pd.DataFrame(rows, columns=list(COLUMNS)), curves, run_record(rows, **about))
+
+
+def saved(rows, folder, **about):
+    """The same as a results folder."""
+    folder.mkdir()
+    writer = ResultsWriter(folder, run_record(rows, **about))
+    for run in rows:
+        writer.add(run, run.get("curve") or curve(run, 6))
+    writer.finish(lambda key: 0)
+    return folder
