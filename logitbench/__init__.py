@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from logitbench.contract import callback_solver as callback_solver
     from logitbench.contract import refit_solver as refit_solver
     from logitbench.contract import solver as solver
+    from logitbench.datasets import Dataset as Dataset
+    from logitbench.datasets import read_data as read_data
     from logitbench.errors import InputError as InputError
     from logitbench.estimator import LogitClassifier as LogitClassifier
     from logitbench.hooks import Data as Data
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Data": "hooks",
+    "Dataset": "datasets",
     "Fit": "contract",
     "InputError": "errors",
     "Ladder": "contract",
@@ -41,6 +44,7 @@ _HOMES = {
     "hookimpl": "hooks",
     "load": "api",
     "metric": "hooks",
+    "read_data": "datasets",
     "refit_solver": "contract",
     "run": "api",
     "solver": "contract",

@@ -92,7 +92,7 @@ class DatasetSpec(BaseModel):
         if self.name or self.path is None:
             return self.name or "data"
         path = self.path.with_suffix("") if self.path.suffix.lower() in COMPRESSIONS else self.path
-        return path.stem if path.suffix.lower() in SUFFIXES else path.name
+        return path.stem if plain_suffix(self.path) in SUFFIXES else path.name
 
     def settings(self) -> dict[str, Any]:
         """The keys that differ from their defaults, as a suite would write them."""
@@ -130,6 +130,11 @@ SUFFIXES: dict[str, Format] = {
     ".npz": "npz",
 }
 _NOT_IN_LABEL = {"name", "path", "test_path"}
+
+
+def plain_suffix(path: Path) -> str:
+    """The ending that tells a file's format: `.csv` for `A.CSV.gz`."""
+    return (path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path).suffix.lower()
 
 
 def _labelled(title: str, settings: dict[str, Any]) -> str:

@@ -1,0 +1,119 @@
+"""A file on disk, as plain bytes or as UTF-8 text, whatever its compression and encoding."""
+
+import bz2
+import codecs
+import gzip
+import lzma
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryDirectory
+from typing import Any, TextIO
+
+from logitbench.errors import InputError
+
+BLOCK = 1 << 22
+_SLOW_SIZE = 20_000_000  # bytes; a smaller file is read before a progress bar could be seen
+_OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+# Given a free choice, the detector takes a short Western file for one of dozens of rarer code pages.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+
+
+class DataFile:
+    """Readers look at a file more than once, so it is unpacked and transcoded once, into a scratch folder."""
+
+    def __init__(self, path: Path, encoding: str | None, open_files: ExitStack, progress: bool) -> None:
+        self.path, self.notes = path, list[str]()
+        self._encoding, self._open_files, self._shows_progress = encoding, open_files, progress
+        try:
+            with path.open("rb") as stream:
+                self._magic = stream.read(8)
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+        if not self._magic:
+            raise InputError(f"{path}: the file is empty")
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    @cached_property
+    def unpacked(self) -> Path:
+        opener = next((opener for magic, opener in _OPENERS.items() if self._magic.startswith(magic)), None)
+        if opener is None:
+            return self.path
+        copy = self._scratch()
+        try:
+            with (
+                self.path.open("rb") as packed,
+                opener(packed) as source,
+                copy.open("wb") as target,
+                self.progress("Unpacking", self.path) as reached,
+            ):
+                while block := source.read(BLOCK):
+                    target.write(block)
+                    reached(packed.tell())
+        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+            raise InputError(f"{self}: cannot unpack it: {error}") from None
+        return copy
+
+    @cached_property
+    def utf8(self) -> Path:
+        """The text in UTF-8, perhaps after a byte-order mark."""
+        try:
+            encoding = codecs.lookup(self._encoding or self._detected_encoding()).name
+            if encoding == "utf-8":
+                return self.unpacked
+            copy = self._scratch()
+            with self.unpacked.open(encoding=encoding) as source, copy.open("w", encoding="utf-8") as target:
+                copyfileobj(source, target)
+        except (LookupError, UnicodeError) as error:
+            raise self._undecodable(error) from None
+        self.notes.append(f"Decoded {self.path.name} as {encoding}.")
+        return copy
+
+    @contextmanager
+    def text(self) -> Iterator[TextIO]:
+        try:
+            with self.utf8.open(encoding="utf-8-sig") as stream:
+                yield stream
+        except UnicodeError as error:
+            raise self._undecodable(error) from None
+
+    @contextmanager
+    def progress(self, verb: str, path: Path) -> Iterator[Callable[[int], object]]:
+        """Gives a function to be told how many bytes of `path` are done."""
+        size = path.stat().st_size
+        if not self._shows_progress or size < _SLOW_SIZE:
+            yield lambda done: None
+            return
+        from rich.console import Console
+        from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
+
+        columns = TextColumn("{task.description}", markup=False), BarColumn(), DownloadColumn()
+        with Progress(*columns, console=Console(stderr=True)) as bar:
+            task = bar.add_task(f"{verb} {self.path.name!r}", total=size)
+            yield lambda done: bar.update(task, completed=min(done, size))
+
+    def _detected_encoding(self) -> str:
+        with self.unpacked.open("rb") as stream:
+            # ASCII says nothing about the encoding, so the sample is the first stretch with anything else.
+            while (sample := stream.read(1 << 16)).isascii():
+                if not sample:
+                    return "utf_8"
+            sample += stream.readline()
+        from charset_normalizer import from_bytes
+
+        whole_units = sample + b"\0" * (-len(sample) % 4)
+        match = from_bytes(whole_units, cp_isolation=_ENCODINGS, threshold=100).best()
+        return match.encoding if match else "utf_8"
+
+    def _undecodable(self, error: Exception) -> InputError:
+        return InputError(
+            f"{self}: cannot read it as text ({error}); set encoding, or format if it is not text"
+        )
+
+    def _scratch(self) -> Path:
+        return Path(self._open_files.enter_context(TemporaryDirectory(prefix="logitbench-"))) / "data"

@@ -1,0 +1,85 @@
+"""The ways in: a spec, or a path with a spec's keys."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from logitbench.datasets.arrays import Arrays, from_arrays
+from logitbench.datasets.dataset import Dataset
+from logitbench.datasets.formats import read_files
+from logitbench.datasets.spec import DatasetSpec
+from logitbench.errors import InputError, unknown_name
+from logitbench.hooks import Data, DatasetSource
+from logitbench.options import checked_options, declared_options
+
+
+def load_dataset(
+    spec: DatasetSpec, sources: Mapping[str, DatasetSource], seed: int, progress: bool = False
+) -> Dataset:
+    """Read, split and encode. `seed` chooses the test rows, and is the default seed of a generator."""
+    train: Any
+    with ExitStack() as open_files:  # kept open to the end, to find the line of a bad value
+        if spec.path is not None:
+            train, test = read_files(spec, open_files, progress)
+        else:
+            train, test = _in_memory(spec.data or _generate(spec, sources, seed), spec), None
+        if isinstance(train, Arrays):
+            return from_arrays(train, test, spec, seed)
+        from logitbench.datasets.tables.design import from_table
+
+        return from_table(train, test, spec, seed)
+
+
+def read_data(path: str | Path, *, seed: int = 0, **keys: Any) -> Dataset:
+    """Read a file just as a suite would. `keys` are those of a suite's data set, such as `target`."""
+    return load_dataset(spec_for_file(path, **keys), {}, seed)
+
+
+def spec_for_file(path: str | Path, **keys: Any) -> DatasetSpec:
+    known = [key for key in DatasetSpec.model_fields if key not in ("data", "options")]
+    if unknown := [key for key in keys if key not in known]:
+        raise InputError(unknown_name("key", unknown[0], known))
+    try:
+        return DatasetSpec(path=Path(path), **keys)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        message = fault["msg"].removeprefix("Value error, ")
+        raise InputError(f"{fault['loc'][0]}: {message}" if fault["loc"] else message) from None
+
+
+def python_lines(spec: DatasetSpec, seed: int = 0) -> list[str]:
+    """Python that sets `data` to what `load_dataset` makes of this file, given `import logitbench as lb`."""
+    keys = {key: value for key, value in spec.settings().items() if key != "name"}
+    arguments = [repr(keys.pop("path")), *(f"{key}={value!r}" for key, value in keys.items())]
+    return [f"data = lb.read_data({', '.join([*arguments, f'seed={seed}'] if seed else arguments)})"]
+
+
+def _generate(spec: DatasetSpec, sources: Mapping[str, DatasetSource], seed: int) -> Data:
+    if spec.title not in sources:
+        raise InputError(unknown_name("data set", spec.title, sources))
+    function = sources[spec.title].function
+    defaults = {"seed": seed} if "seed" in declared_options(function) else {}
+    try:
+        data = function(**checked_options(function, {**defaults, **spec.options}))
+    except (InputError, MemoryError) as error:
+        raise InputError(f"data set {spec.title!r}: {error}") from None
+    if not isinstance(data, Data):
+        raise InputError(f"data set {spec.title!r} returned a {type(data).__name__}, not lb.Data")
+    return data
+
+
+def _in_memory(data: Data, spec: DatasetSpec) -> Any:
+    origin = f"data set {spec.title!r}"
+    kind = getattr(getattr(data.X, "dtype", None), "kind", "")
+    if (
+        hasattr(data.X, "columns")
+        or kind in ("O", "U")
+        or (spec.categorical and not hasattr(data.X, "tocsr"))
+    ):
+        from logitbench.datasets.tables.frames import table_of_data
+
+        return table_of_data(data, origin)
+    return Arrays(origin, data.X, data.y, data.sample_weight, data.feature_names)

@@ -1,0 +1,118 @@
+"""What one cell says: nothing, a number, a date or a word."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+MISSING = ("?", "NA", "N/A", "NaN", "null", "#N/A", "<NA>", "NaT", "\\N")
+# Among words these may well mean something.
+MISSING_AMONG_NUMBERS = ("None", "-", "--", ".", "n.a.")
+
+_TYPOGRAPHY = str.maketrans(
+    "\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212", "''\"\"----", "\x00\u200b\ufeff"
+)
+_NUMBER = {
+    point: re.compile(
+        rf"(?:\d+|[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}}|(?=[{point}]\d))"
+        rf"(?:[{point}]\d*)?(?:e[+-]?\d+)?|inf(?:inity)?",
+        re.ASCII,
+    )
+    for point, group in (".,", ",.")
+}
+_CURRENCY = re.compile(r" ?[$€£¥₹] ?")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?[a-z]{1,4})?(?: ?[+-]\d\d:?\d*)?"
+_DATE = re.compile(
+    rf"(?:[a-z]{{3,9}},? )?"
+    rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|(?:19|20)\d\d[-/]\d\d|\d\d?[-/.]\d\d?[-/.](?:\d\d){{1,2}}"
+    rf"|(?:\d\d?\.?[- /]?)?{_MONTH}[- /]?(?:\d\d){{1,2}}|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}})"
+    rf"(?:,?[ t]{_TIME})?|{_TIME}"
+)
+
+
+def tidy(text: str) -> str:
+    """`text` with one form for each character, and single spaces between its words."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    return " ".join(text.split())
+
+
+def fold(text: str) -> str:
+    """Single letters keep their case: as codes, `a` and `A` often differ."""
+    text = tidy(text)
+    return text if len(text) == 1 else text.casefold()
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one column's name have in common."""
+    return fold(name).replace(" ", "").replace("_", "")
+
+
+def parse_number(text: str, decimal: str) -> float | None:
+    """A number as a spreadsheet may show it, such as `-1,234.5`, `(12)`, `$5` or `7%`; None for a word."""
+    text = _CURRENCY.sub("", tidy(text).lower(), count=1)
+    if text in ("true", "false"):
+        return float(text == "true")
+    divisor = 1
+    if text.endswith("%"):
+        text, divisor = text[:-1].rstrip(), 100
+    if text.startswith("(") and text.endswith(")"):
+        text, divisor = text[1:-1], -divisor
+    elif text.startswith(("-", "+")):
+        text, divisor = text[1:], -divisor if text[0] == "-" else divisor
+    elif text.endswith("-"):
+        text, divisor = text[:-1], -divisor
+    if not _NUMBER[decimal].fullmatch(text):
+        return None
+    digits = re.sub("[, ']" if decimal == "." else "[. ']", "", text)
+    return float(digits.replace(",", ".")) / divisor
+
+
+def any_number(text: str) -> float | None:
+    """The number that `text` is with either decimal mark."""
+    number = parse_number(text, ".")
+    return parse_number(text, ",") if number is None else number
+
+
+def is_date(text: str) -> bool:
+    return len(text) < 60 and _DATE.fullmatch(tidy(text).lower()) is not None
+
+
+def written(number: float) -> str:
+    return str(int(number)) if number.is_integer() else repr(number)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(text: object) -> str:
+    """A user's value, fit to go in a message."""
+    return repr(text[:57] + "..." if isinstance(text, str) and len(text) > 60 else text)
+
+
+def listed(items: list[str], most: int = 8) -> str:
+    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How one data set writes its values."""
+
+    missing: tuple[str, ...] | None = None
+    fold_case: bool = True
+    decimal: str | None = None
+
+    def markers(self, *, among_numbers: bool = False) -> set[str]:
+        """The words for a missing value, in lower case."""
+        usual = MISSING + MISSING_AMONG_NUMBERS if among_numbers else MISSING
+        return {"", *(tidy(word).lower() for word in (usual if self.missing is None else self.missing))}
+
+    def keys(self, values: list[str]) -> list[str]:
+        """What each value has in common with its other spellings. A missing value's key is empty."""
+        markers = self.markers()
+        keys = (fold(value) if self.fold_case else tidy(value) for value in values)
+        return ["" if key.lower() in markers else _WHOLE.sub(r"\1", key) for key in keys]
+
+
+_WHOLE = re.compile(r"^(-?\d+)[.,]0{1,2}$")
