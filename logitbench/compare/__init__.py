@@ -1,0 +1,16 @@
+"""What got faster, slower or broke between two sets of measurements."""
+
+from logitbench.compare.cases import Case, Times, read_cases, write_baseline
+from logitbench.compare.printing import as_markdown, as_text
+from logitbench.compare.verdicts import Change, compare_cases
+
+__all__ = [
+    "Case",
+    "Change",
+    "Times",
+    "as_markdown",
+    "as_text",
+    "compare_cases",
+    "read_cases",
+    "write_baseline",
+]
