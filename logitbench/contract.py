@@ -6,6 +6,7 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib.util import find_spec
+from math import inf
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, Unpack
 
 from logitbench.errors import InputError, unknown_name
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 PENALTIES = ("none", "l2", "l1", "elasticnet")
 LAYOUTS = ("rows", "columns")
+LADDER_KINDS = ("tolerance", "iterations")
 
 
 class Fit(NamedTuple):
@@ -32,6 +34,13 @@ class Ladder:
     kind: Literal["tolerance", "iterations"] = "tolerance"
     first: float = 1e-1
     last: float = 1e-14
+
+    def __post_init__(self) -> None:
+        if self.kind not in LADDER_KINDS:
+            raise InputError(unknown_name("kind of ladder", self.kind, LADDER_KINDS))
+        low, high = (self.last, self.first) if self.kind == "tolerance" else (self.first, self.last)
+        if not 0 < low <= high < inf:
+            raise InputError(f"{self}: tolerances must fall, iteration counts rise, and both be positive")
 
     def rungs(self) -> Iterator[float]:
         """Tolerances fall tenfold a rung; iteration counts double."""
@@ -83,6 +92,8 @@ class Solver:
     refuses: Callable[[Objective], str | None] | None = None  # any other reason to be skipped
 
     def __post_init__(self) -> None:
+        if isinstance(self.penalties, str):
+            raise InputError(f"solver {self.name!r}: penalties is a tuple, such as ({self.penalties!r},)")
         for penalty in self.penalties:
             if penalty not in PENALTIES:
                 raise InputError(f"solver {self.name!r}: {unknown_name('penalty', penalty, PENALTIES)}")
@@ -117,10 +128,11 @@ class Solver:
 
     def not_installed(self) -> str | None:
         """How to install what the solver lacks, if it lacks anything. Imports nothing."""
-        missing = [package for module, package in self.requires.items() if find_spec(module) is None]
+        # To find a submodule, find_spec would import its parent.
+        missing = [name for module, name in self.requires.items() if not find_spec(module.partition(".")[0])]
         return f"Not installed: pip install {' '.join(missing)}" if missing else None
 
-    def refusal(self, objective: Objective, memory_limit: float = float("inf")) -> str | None:
+    def refusal(self, objective: Objective, memory_limit: float = inf) -> str | None:
         """Why the solver cannot solve exactly this objective, or None if it can."""
         if missing := self.not_installed():
             return missing
@@ -138,7 +150,9 @@ class Solver:
             return f"It would need {need / 1e9:,.1f} GB of memory; the limit is {memory_limit / 1e9:,.1f} GB."
         return self.refuses(objective) if self.refuses else None
 
-    def stream(self, objective: Objective, options: Mapping[str, Any], visit: Callable[[Array], bool]) -> None:
+    def stream(
+        self, objective: Objective, options: Mapping[str, Any], visit: Callable[[Array], bool]
+    ) -> None:
         """Show `visit` each iterate until it returns True or the solver ends. Not for black boxes."""
         if self.style == "generator":
             for w in self.function(objective, **options):

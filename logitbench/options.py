@@ -35,6 +35,7 @@ def _converted(function: Callable[..., Any], parameter: inspect.Parameter, value
         annotation = eval(annotation, inspect.unwrap(function).__globals__)
     config = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
     try:
-        return TypeAdapter(annotation, config=config).validate_python(value)
+        # Lax conversion would turn `momentum: true` into 1.0.
+        return TypeAdapter(annotation, config=config).validate_python(value, strict=isinstance(value, bool))
     except ValidationError as error:
         raise InputError(f"option {parameter.name!r} is {value!r}: {error.errors()[0]['msg']}") from None

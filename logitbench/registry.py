@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from hashlib import sha256
 from importlib.metadata import entry_points
+from inspect import isfunction
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -108,6 +109,10 @@ def _ask(module: object, name: str) -> list[tuple[str, Any]]:
     manager.add_hookspecs(HookSpec)
     manager.register(module, name)
     manager.check_pending()
+    for attribute in dir(module):
+        is_hook = attribute.startswith(f"{GROUP}_") and isfunction(getattr(module, attribute))
+        if is_hook and manager.parse_hookimpl_opts(module, attribute) is None:
+            raise InputError(f"{attribute} is not marked with @lb.hookimpl")
     answers = {kind: getattr(manager.hook, f"logitbench_{kind}")() for kind in _KINDS}
     return [(kind, item) for kind, lists in answers.items() for items in lists for item in items]
 
