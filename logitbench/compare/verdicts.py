@@ -1,4 +1,4 @@
-"""The rules of the gate. Work counts are exact, so they are held tightly; times are noisy, so they are not."""
+"""The rules of the gate. Work counts are exact, and held tightly; times are noisy, and held loosely."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

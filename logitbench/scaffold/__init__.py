@@ -27,8 +27,8 @@ def write_plugin(folder: Path, registry: Registry) -> Path:
     name = folder.name
     if not _NAME.fullmatch(name) or len(name) > _LONGEST_NAME:
         raise InputError(
-            f"{name!r} cannot name a plugin: start with a letter, and use up to {_LONGEST_NAME} ASCII letters "
-            "and digits with - or _ between words, as in heavy-ball"
+            f"{name!r} cannot name a plugin: start with a letter, and use up to {_LONGEST_NAME} ASCII "
+            "letters and digits with - or _ between words, as in heavy-ball"
         )
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists; choose another name")
