@@ -1,0 +1,201 @@
+"""The design matrix: every product with X, dense or sparse, and the count of the work that it took."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from logitbench.compiled import Array, Indices
+from logitbench.compiled.threads import in_parts, summed
+from logitbench.objective import products
+
+BLOCK = 250_000  # values that are converted or scaled at a time
+_UNSIGNED = {4: np.uint32, 8: np.uint64}
+
+
+class Meter:
+    """Multiply-adds so far. A design shares its meter with those cut from it."""
+
+    work = 0.0
+
+
+def read_only(array: Any) -> Any:
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+class Design:
+    """X, stored by rows (C order, CSR) or by columns (Fortran order, CSC). Its arrays are never written."""
+
+    def __init__(self, matrix: Any, meter: Meter) -> None:
+        self.matrix, self.meter = matrix, meter
+        self.n, self.p = matrix.shape
+        self.is_sparse = not isinstance(matrix, np.ndarray)
+        self.by_rows: bool = matrix.format == "csr" if self.is_sparse else matrix.flags.c_contiguous
+        self.nnz: int = matrix.nnz if self.is_sparse else matrix.size
+
+    @staticmethod
+    def of(X: Any, meter: Meter) -> Design:
+        """Copies X only if it is stored in none of the ways above."""
+        if not sparse.issparse(X):
+            X = np.asarray(X)
+            usable = X.dtype in (np.float64, np.float32) and X.flags.forc and X.flags.aligned
+            return Design(read_only(X if usable else np.array(X, np.float64, order="C")), meter)
+        if X.format not in ("csr", "csc"):
+            X = X.tocsr()
+        if X.dtype != np.float64 or not X.has_canonical_format:
+            X = X.astype(np.float64)
+            X.sum_duplicates()
+        arrays = (read_only(np.ascontiguousarray(array)) for array in (X.data, X.indices, X.indptr))
+        return Design(_compressed(X.format == "csr", X.shape, *arrays), meter)
+
+    @cached_property
+    def lines(self) -> tuple[Array, Indices | None, Indices]:
+        """The stored rows or columns, as `compiled.lines` takes them."""
+        if not self.is_sparse:
+            count, length = (self.n, self.p) if self.by_rows else (self.p, self.n)
+            starts = np.arange(count + 1, dtype=np.uint64) * np.uint64(length)
+            return read_only(self.matrix.ravel("K")), None, starts
+        indices, starts = self.matrix.indices, self.matrix.indptr
+        unsigned = _UNSIGNED[indices.itemsize]
+        return read_only(self.matrix.data), read_only(indices.view(unsigned)), read_only(starts.view(unsigned))
+
+    def laid_out(self, by_rows: bool) -> Design:
+        if by_rows == self.by_rows:
+            return self
+        self.meter.work += self.nnz
+        if self.is_sparse:
+            return Design.of(self.matrix.tocsr() if by_rows else self.matrix.tocsc(), self.meter)
+        return Design(read_only(np.array(self.matrix, order="C" if by_rows else "F")), self.meter)
+
+    def rows(self, rows: Indices) -> Design:
+        return self._cut(self.matrix[rows])
+
+    def columns(self, columns: Indices) -> Design:
+        """A copy of the given columns, which are in increasing order."""
+        if not self.by_rows:
+            return self._cut(self.matrix[:, columns])
+        if not self.is_sparse:
+            return self._cut(products.copy_columns(self.matrix, columns).T)
+        renamed = np.full(self.p, -1, np.int32)
+        renamed[columns] = np.arange(len(columns))
+        values, indices, starts = products.keep_positions(*self.lines, renamed)
+        self.meter.work += self.nnz
+        kind = self.matrix.indptr.dtype
+        shape = self.n, len(columns)
+        kept = _compressed(True, shape, values, indices.astype(kind, copy=False), starts.view(kind))
+        return Design(kept, self.meter)
+
+    def _cut(self, matrix: Any) -> Design:
+        design = Design.of(matrix, self.meter)
+        self.meter.work += design.nnz
+        return design
+
+    def dot(self, coef: Array) -> Array:
+        """X @ coef', for coef with a row for each output."""
+        self.meter.work += self.nnz * len(coef)
+        if self.is_sparse:
+            return self._sparse_product(self.by_rows, np.ascontiguousarray(coef.T), self.n)
+        if self.matrix.dtype == np.float64:
+            return np.dot(self.matrix, coef.T)
+        return np.vstack([np.dot(self.matrix[rows], coef.T) for rows in self._blocks(self.n)])
+
+    def transposed_dot(self, residuals: Array) -> Array:
+        """residuals' @ X"""
+        self.meter.work += self.nnz * residuals.shape[1]
+        if self.is_sparse:
+            return self._sparse_product(not self.by_rows, np.ascontiguousarray(residuals), self.p).T
+        if self.matrix.dtype == np.float64:
+            return np.dot(residuals.T, self.matrix)
+        return sum(np.dot(residuals[rows].T, self.matrix[rows]) for rows in self._blocks(self.n))  # type: ignore[return-value]
+
+    def _sparse_product(self, along_lines: bool, by: Array, length: int) -> Array:
+        width = by.shape[1]
+        if not along_lines:
+            scatter = products.scatter if width == 1 else products.scatter_many
+            return self._over_lines(scatter, by, length, width=width)
+        out = np.empty((length, width))
+        gather = products.gather if width == 1 else products.gather_many
+        in_parts(self.nnz * width, length, gather, *self.lines, by, out)
+        return out
+
+    def _over_lines(self, kernel: Any, *arguments: Any, width: int = 1) -> Array:
+        return summed(self.nnz * width, self.n if self.by_rows else self.p, kernel, *self.lines, *arguments)
+
+    def _blocks(self, count: int) -> list[slice]:
+        size = max(BLOCK // (self.p + 1), 512 if self.p < 4096 else 8)
+        return [slice(first, first + size) for first in range(0, count, size)]
+
+    @cached_property
+    def origin(self) -> Array:
+        """A point amid the rows, subtracted before squaring so that an offset costs no digits."""
+        if self.is_sparse:
+            return np.zeros(self.p)
+        some = self.matrix[:: 1 + self.n // 32]
+        return np.add.reduce(some, dtype=np.float64) / len(some)
+
+    def moments(self, weights: Array, origin: Array) -> Array:
+        """Each column's weighted sum of x - origin, and of its square."""
+        self.meter.work += 2 * self.nnz
+        return self._over_lines(products.column_moments, self.by_rows, np.ascontiguousarray(weights), origin)
+
+    def row_norms(self, scales: Array | None = None, origin: Array | None = None) -> Array:
+        """Each row's sum of scale * (x - origin)^2."""
+        self.meter.work += self.nnz
+        scales = np.ones(self.p) if scales is None else scales
+        origin = np.zeros(self.p) if origin is None else origin
+        return self._over_lines(products.row_norms, self.by_rows, scales, origin, self.n)
+
+    @cached_property
+    def row_gram_work(self) -> float:
+        """The mean multiply-adds for a row in `gram`."""
+        lengths = np.diff(self._row_major.matrix.indptr) + 1.0 if self.is_sparse else np.array([self.p + 1.0])
+        return float(lengths @ (lengths + 1)) / (2 * len(lengths))
+
+    @cached_property
+    def _transposed_layout(self) -> Design:
+        return self.laid_out(not self.by_rows)
+
+    @property
+    def _row_major(self) -> Design:
+        return self if self.by_rows else self._transposed_layout
+
+    @property
+    def column_major(self) -> Design:
+        """This design stored by columns; the copy, if it takes one, is kept."""
+        return self._transposed_layout if self.by_rows else self
+
+    def gram(self, weights: Array, origin: Array, rows: Indices | None = None) -> Array:
+        """The sum of weight * [x - origin, 1] [x - origin, 1]' over all rows, or over `rows`."""
+        rows = np.arange(self.n) if rows is None else rows
+        work = len(rows) * self.row_gram_work
+        self.meter.work += work
+        if self.is_sparse:
+            return summed(work, len(rows), products.sparse_gram, *self._row_major.lines, rows, weights, self.p)
+        total = np.zeros((self.p + 1, self.p + 1))
+        for block in self._blocks(len(rows)):
+            scaled = np.empty((len(rows[block]), self.p + 1))
+            products.scaled_rows(self.matrix, rows[block], weights[block], origin, scaled)
+            total += np.dot(scaled.T, scaled)
+        return total
+
+    def row_products(self) -> Array:
+        """X X'"""
+        if self.is_sparse:
+            transposed = Design(self.matrix.T, self.meter)
+            return transposed.gram(np.ones(self.p), np.zeros(self.n))[:-1, :-1]
+        self.meter.work += self.nnz * (self.n + 1) / 2
+        matrix = np.asarray(self.matrix, np.float64)
+        return np.dot(matrix, matrix.T)
+
+
+def _compressed(by_rows: bool, shape: tuple[int, int], *arrays: Any) -> Any:
+    """A SciPy matrix around arrays that are known to be in canonical form, without its checks or copies."""
+    matrix = (sparse.csr_array if by_rows else sparse.csc_array)(shape)
+    matrix.data, matrix.indices, matrix.indptr = arrays
+    matrix.has_canonical_format = True
+    return matrix
