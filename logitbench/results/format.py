@@ -62,6 +62,7 @@ COLUMNS: dict[str, type] = {
     "threads": int,
     "host": str,
     "peak_memory": float,
+    "level": float,  # the tolerance or iteration count of the fit that a black box is charged
     "jobs": int,
     "hardware": str,
     "signature": str,

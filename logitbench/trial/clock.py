@@ -28,12 +28,12 @@ RUNNING, WARMING_UP, COMPILING, OFF_CLOCK = ACTIVITIES = (
     "running",
     "warming up",
     "compiling",
-    "off the clock",
+    "being set up",
 )
 
 
 class Clock:
-    """Adds up the time between each `start` and `stop`, less what numba spends compiling or loading kernels."""
+    """Adds up the time between each `start` and `stop`, less what numba spends on its kernels."""
 
     def __init__(
         self, monitor: Monitor, limit: float, off_clock_limit: float, activity: str = RUNNING

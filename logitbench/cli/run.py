@@ -1,0 +1,123 @@
+"""`logitbench run`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from logitbench.cli.common import plugin_options, printable, warn
+
+if TYPE_CHECKING:
+    from logitbench.datasets import Dataset
+    from logitbench.registry import Registry
+    from logitbench.suite import Suite
+
+_FOLDER = click.Path(path_type=Path)
+_SUITE_SUFFIXES = (".yaml", ".yml", ".json")
+_LISTED = 40
+
+
+@click.command("run")
+@click.argument("source", metavar="SUITE|DATAFILE", required=False)
+@click.option("--target", metavar="COLUMN", help="A data file's label column, by name or number.")
+@click.option("--out", type=_FOLDER, metavar="DIR", help="Where results go. [default: results/SUITE/TIME]")
+@click.option("--solver", "solvers", multiple=True, metavar="NAME", help="Run only this solver. Repeatable.")
+@click.option("--resume", type=_FOLDER, metavar="DIR", help="Add to these results what is missing or stale.")
+@click.option(
+    "--jobs", type=click.IntRange(min=1), default=1, metavar="N", help="Problems to run side by side."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+@click.option("--dry-run", is_flag=True, help="Show what would run, and stop.")
+@plugin_options
+def command(
+    source: str | None,
+    target: str | None,
+    out: Path | None,
+    solvers: tuple[str, ...],
+    resume: Path | None,
+    jobs: int,
+    scheduler: str | None,
+    dry_run: bool,
+    registry: Registry,
+) -> None:
+    """Race solvers on a suite or on a data file.
+
+    SUITE is a YAML file or the name of a bundled suite. For a DATAFILE, a suite is made and saved with the
+    results. With --resume alone, the folder's own suite is used.
+    """
+    from logitbench import api
+    from logitbench.runner.display import Display
+    from logitbench.runner.session import Session
+    from logitbench.suite import load_suite
+
+    display = Display(_say, shows_progress=sys.stderr.isatty())
+    session = Session(registry, display, out, resume, jobs, scheduler)
+    written, dataset = api.suite_or_saved(source, resume), None
+    if source and _is_data_file(Path(source), target):
+        written, dataset = _suite_for(Path(source), target, registry, display.shows_progress)
+    elif target is not None:
+        raise click.UsageError("--target goes with a data file; a suite gives its own `target`")
+    suite = load_suite(written, registry, only_solvers=solvers)
+    if dry_run:
+        _describe(suite, registry)
+        return
+    loaded = {suite.datasets[0].label: dataset} if dataset else {}
+    folder = session.run(suite, loaded, saves_suite=dataset is not None)
+    _present(folder, suite, dataset)
+
+
+def _say(line: str) -> None:
+    click.echo(printable(line))
+
+
+def _is_data_file(path: Path, target: str | None) -> bool:
+    return path.suffix.lower() not in _SUITE_SUFFIXES and (target is not None or path.is_file())
+
+
+def _suite_for(path: Path, target: str | None, registry: Registry, progress: bool) -> tuple[dict, Dataset]:
+    from logitbench.datasets import DatasetSpec, load_dataset
+    from logitbench.suite import suite_for_file
+
+    spec = DatasetSpec(path=path.absolute(), target=target, standardize=True)
+    dataset = load_dataset(spec, registry.datasets, 0, progress)
+    return suite_for_file(spec, dataset, registry), dataset
+
+
+def _describe(suite: Suite, registry: Registry) -> None:
+    problems = [problem.label for problem in suite.problems()]
+    notes = {name: registry.solvers[name].not_installed() for name in {spec.name for spec in suite.solvers}}
+    solvers = [f"{spec.label}  {notes[spec.name] or ''}".rstrip() for spec in suite.solvers]
+    for heading, labels in (("Problems", problems), ("Solvers", solvers)):
+        _say(f"{heading} ({len(labels):,})")
+        for label in labels[:_LISTED]:
+            _say(f"  {label}")
+        if len(labels) > _LISTED:
+            _say(f"  and {len(labels) - _LISTED:,} more")
+    _say(
+        f"{len(problems) * len(solvers):,} runs to a gap of {suite.target_gap:g}, with a limit of "
+        f"{suite.timeout:g} s and {suite.repeats} repeats. Nothing was run."
+    )
+
+
+def _present(folder: Path, suite: Suite, dataset: Dataset | None) -> None:
+    from rich.console import Console
+
+    from logitbench import api
+    from logitbench.cli.winner import fastest_fit
+    from logitbench.report import print_results
+    from logitbench.results.format import FAULTS, LOGS_FOLDER, SUITE_FILE
+
+    results = api.reported(folder)
+    print_results(results, Console())
+    _say(f"\nResults are in {folder}; open {folder / 'report.html'}")
+    if dataset is not None:
+        _say(f"To change the suite, edit and run {folder / SUITE_FILE}\n")
+        _say(fastest_fit(results.table, suite))
+    if broken := int(results.table["status"].isin(FAULTS).sum()):
+        warn(
+            f"{broken} of {len(results.table)} runs ended in an error or a crash; see {folder / LOGS_FOLDER}"
+        )
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Runs a suite: a coordinator hands out problems, and a supervisor measures each in a worker process."""

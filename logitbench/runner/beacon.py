@@ -1,0 +1,65 @@
+"""How a worker shows its progress without waking anybody, in files that outlast its death."""
+
+import mmap
+import pickle
+import struct
+from contextlib import suppress
+from pathlib import Path
+from time import monotonic
+from typing import NamedTuple
+
+from logitbench.trial.clock import ACTIVITIES, Monitor
+from logitbench.trial.outcome import Checkpoint
+
+_DEADLINE, _ACTIVITY, _LEVEL = range(3)
+
+
+class Sighting(NamedTuple):
+    overdue: float  # seconds past what the worker was allowed
+    activity: str
+    level: float
+
+
+class Beacon(Monitor):
+    """The worker writes and its supervisor reads. They share `monotonic`, which is the system's."""
+
+    def __init__(self, folder: Path) -> None:
+        with (folder / "beacon").open("r+b") as file:
+            self._memory = mmap.mmap(file.fileno(), 0)
+        self._slots = memoryview(self._memory).cast("d")
+        self._points_file = folder / "points"
+        self._points = self._points_file.open("ab", buffering=0)
+
+    @classmethod
+    def create(cls, folder: Path) -> "Beacon":
+        (folder / "beacon").write_bytes(struct.pack("3d", 0, 0, 0))
+        return cls(folder)
+
+    def allow(self, seconds: float, activity: str) -> None:
+        self._slots[_DEADLINE] = monotonic() + seconds
+        self._slots[_ACTIVITY] = ACTIVITIES.index(activity)
+
+    def fitting(self, level: float) -> None:
+        self._slots[_LEVEL] = level
+
+    def record(self, point: Checkpoint) -> None:
+        self._points.write(pickle.dumps(tuple(point)))
+
+    def restart(self) -> None:
+        self._points.truncate(0)
+
+    def sighting(self) -> Sighting:
+        deadline, activity, level = self._slots
+        return Sighting(monotonic() - deadline, ACTIVITIES[int(activity)], level)
+
+    def points(self) -> list[Checkpoint]:
+        points = []
+        with self._points_file.open("rb") as file, suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                points.append(Checkpoint(*pickle.load(file)))
+        return points
+
+    def close(self) -> None:
+        self._slots.release()
+        self._memory.close()
+        self._points.close()

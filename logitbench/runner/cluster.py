@@ -1,0 +1,195 @@
+"""Runs problems on Dask workers: each gets one at a time, and supervises it as a local run would."""
+
+from __future__ import annotations
+
+import pickle
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from time import monotonic
+from typing import Any
+from uuid import uuid4
+
+from logitbench.errors import InputError
+from logitbench.runner.backend import WAIT, Ended, Lost, News
+from logitbench.runner.host import Host
+from logitbench.runner.process import Cancelled
+from logitbench.runner.supervisor import supervise
+from logitbench.runner.task import Arrays, Event, Task
+
+try:
+    import distributed
+except ImportError:
+    raise InputError("a cluster needs Dask: pip install 'logitbench[cluster]'") from None
+
+CONNECT_SECONDS = 10
+IDLE_SECONDS = 60.0  # after which a Dask worker lets go of the processes of a run that never said goodbye
+
+
+@dataclass
+class _Attempt:
+    label: str
+    address: str
+    future: Any
+    rows: Any  # holding this keeps the data on the worker
+    has_started: bool = False
+
+
+class ClusterBackend:
+    def __init__(self, scheduler: str | distributed.Client) -> None:
+        self._owns_client = isinstance(scheduler, str)
+        self._client = _connect(scheduler) if isinstance(scheduler, str) else scheduler
+        self._queue = distributed.Queue(f"logitbench-{uuid4().hex}", client=self._client)
+        self._attempts: dict[str, _Attempt] = {}
+        self._addresses: list[str] = []
+        self._counted_at = -WAIT
+        self._is_closed = False
+
+    @property
+    def jobs(self) -> int:
+        return len(self._addresses)
+
+    def has_room(self) -> bool:
+        if monotonic() - self._counted_at >= WAIT:
+            self._addresses, self._counted_at = list(self._client.nthreads()), monotonic()
+        # With no worker at all, one waiting task is what makes an adaptive cluster start some.
+        return bool(self._free_addresses()) or not self._attempts
+
+    def submit(self, task: Task, arrays: Arrays) -> None:
+        key = f"logitbench-{uuid4().hex}"
+        addresses = self._free_addresses()[:1]
+        rows: Any = _Sealed(arrays)
+        with suppress(TimeoutError, OSError):  # the worker has just died, so the rows go with the task
+            rows = self._client.scatter(rows, workers=addresses, hash=False) if addresses else rows
+        future = self._client.submit(
+            _run_on_worker,
+            pickle.dumps(task),
+            rows,
+            self._queue.name,
+            key,
+            key=key,
+            workers=addresses or None,
+            allow_other_workers=bool(addresses),
+        )
+        self._attempts[key] = _Attempt(task.problem.label, "".join(addresses), future, rows)
+
+    def news(self, wait: float = WAIT) -> News | None:
+        if self._is_closed:
+            return None
+        # Looked at before the queue: a task's last event is in the queue by the time that it is done.
+        done = next((key for key, attempt in self._attempts.items() if attempt.future.done()), None)
+        with suppress(TimeoutError):
+            if done is None or self._queue.qsize():
+                key, event = pickle.loads(self._queue.get(timeout=wait))
+                return self._heard(key, event) if key in self._attempts else None
+        if done is None:
+            return None
+        attempt = self._attempts.pop(done)
+        error = attempt.future.exception() if attempt.future.status == "error" else None
+        if isinstance(error, ImportError):
+            return attempt.label, Ended(
+                InputError(f"a Dask worker lacks logitbench or a part of it: {error}")
+            )
+        is_lost = error is None or isinstance(error, distributed.KilledWorker | Cancelled)
+        return attempt.label, Lost() if is_lost else Ended(error)
+
+    def close(self) -> None:
+        if self._is_closed:
+            return
+        self._is_closed = True
+        with suppress(OSError, RuntimeError):  # the scheduler may be gone
+            self._client.cancel([attempt.future for attempt in self._attempts.values()])
+            self._client.run(_end_run, self._queue.name, on_error="ignore")
+            self._queue.close()
+        if self._owns_client:
+            self._client.close()
+
+    def _free_addresses(self) -> list[str]:
+        busy = {attempt.address for attempt in self._attempts.values()}
+        return [address for address in self._addresses if address not in busy]
+
+    def _heard(self, key: str, event: Event | Ended | _Started) -> News | None:
+        attempt = self._attempts[key]
+        if isinstance(event, _Started):
+            if attempt.has_started:
+                # Dask has run it again by itself, knowing nothing of the rows that were saved meanwhile.
+                self._attempts.pop(key).future.cancel()
+                return attempt.label, Lost()
+            attempt.has_started, attempt.address = True, event.address
+            return None
+        if isinstance(event, Ended):
+            del self._attempts[key]
+        return attempt.label, event
+
+
+def _connect(address: str) -> distributed.Client:
+    try:
+        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
+
+
+@dataclass
+class _Started:
+    address: str
+
+
+@dataclass(repr=False)
+class _Sealed:
+    """Dask takes tuples apart, so the rows travel in this."""
+
+    arrays: Arrays
+
+
+@dataclass
+class _Lodger:
+    """A run's processes on one Dask worker, kept from one problem to the next."""
+
+    host: Host
+    eviction: threading.Timer | None = None
+    is_over: threading.Event = field(default_factory=threading.Event)
+
+
+_lodgers: dict[str, _Lodger] = {}
+_one_at_a_time = threading.Lock()  # however many threads the Dask worker has
+
+
+def _run_on_worker(pickled_task: bytes, rows: _Sealed, run: str, key: str) -> None:
+    task: Task = pickle.loads(pickled_task)
+    dask_worker = distributed.get_worker()
+    queue = distributed.Queue(run, client=distributed.get_client())
+
+    def emit(event: Event | Ended | _Started) -> None:
+        queue.put(pickle.dumps((key, event)))
+
+    with _one_at_a_time:
+        if run not in _lodgers:
+            _lodgers[run] = _Lodger(Host(task.settings.threads))
+        lodger = _lodgers[run]
+        if lodger.eviction:
+            lodger.eviction.cancel()
+
+        def cancelled() -> bool:
+            state = dask_worker.state.tasks.get(key)
+            return lodger.is_over.is_set() or state is None or state.state == "cancelled"
+
+        try:
+            emit(_Started(dask_worker.address))
+            supervise(task, rows.arrays, lodger.host, emit, cancelled)
+            emit(Ended())
+        finally:
+            lodger.eviction = threading.Timer(IDLE_SECONDS, _evict, [run])
+            lodger.eviction.daemon = True
+            lodger.eviction.start()
+
+
+def _end_run(run: str) -> None:
+    if lodger := _lodgers.get(run):
+        lodger.is_over.set()
+        threading.Thread(target=_evict, args=[run], daemon=True).start()  # this is on Dask's event loop
+
+
+def _evict(run: str) -> None:
+    with _one_at_a_time:
+        if lodger := _lodgers.pop(run, None):
+            lodger.host.close()

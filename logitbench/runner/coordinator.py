@@ -1,0 +1,134 @@
+"""Hands a suite's problems to a backend, and saves each row as it comes. Only this writes to the folder."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from typing import Any
+
+from logitbench.errors import InputError
+from logitbench.results import CostGrid
+from logitbench.results.format import Key
+from logitbench.results.writing import ResultsWriter
+from logitbench.runner.backend import Backend, Ended, Lost, News
+from logitbench.runner.display import Display
+from logitbench.runner.inputs import Inputs
+from logitbench.runner.record import with_host
+from logitbench.runner.task import Arrays, Began, Finished, Measuring, Name, Problem, Saved, Settings, Task
+
+MAX_LOSSES = 5  # of the host under one problem
+
+
+class Coordinator:
+    def __init__(
+        self,
+        settings: Settings,
+        backend: Backend,
+        writer: ResultsWriter,
+        run: dict[str, Any],
+        display: Display,
+    ) -> None:
+        self._settings, self._backend, self._writer = settings, backend, writer
+        self._run, self._display = run, display
+        self._running: dict[str, tuple[Task, Arrays]] = {}
+        self._lost: list[tuple[Problem, Arrays]] = []
+        self._losses: Counter[str] = Counter()
+        self._saved: defaultdict[str, dict[Name, Saved]] = defaultdict(dict)
+        self._counted: Counter[str] = Counter()
+        for row in writer.rows():
+            self._remember(row)
+
+    def run(self, inputs: Inputs) -> None:
+        """Measure whatever is missing. However this ends, every row that has come in is saved."""
+        problems = {
+            label: i
+            for i, label in enumerate(dict.fromkeys([*self._saved, *(p.label for p in inputs.problems)]))
+        }
+        names = chain(*self._saved.values(), (entry.name for entry in self._settings.entries))
+        solvers = {name: i for i, name in enumerate(dict.fromkeys(names))}
+
+        def position(key: Key) -> tuple[int, int]:
+            return problems[key[0]], solvers[key[1:]]
+
+        try:
+            with self._display.progress(len(inputs.problems) * len(self._settings.entries)):
+                self._work_through(iter(inputs))
+        except BaseException:
+            self._backend.close()
+            with suppress(OSError):  # the disk may be full, and the folder opens as it is
+                while news := self._backend.news(wait=0):
+                    if not isinstance(news[1], Ended):
+                        self._hear(news)
+                self._writer.finish(position)
+            raise
+        self._backend.close()
+        self._writer.finish(position)
+
+    def _work_through(self, pending: Iterator[tuple[Problem, Arrays]]) -> None:
+        is_exhausted = False
+        while self._running or self._lost or not is_exhausted:
+            # Data is read only when there is room for it, so that reading never disturbs a lone timing.
+            if (self._lost or not is_exhausted) and self._backend.has_room():
+                if following := self._lost.pop() if self._lost else next(pending, None):
+                    self._submit(*following)
+                else:
+                    is_exhausted = True
+            elif news := self._backend.news():
+                self._hear(news)
+            elif not self._backend.jobs:
+                self._display.update("waiting for a Dask worker")
+
+    def _submit(self, problem: Problem, arrays: Arrays) -> None:
+        label = problem.label
+        task = Task(
+            problem,
+            self._settings,
+            dict(self._saved[label]),
+            max(self._backend.jobs, 1),
+            label in self._losses,
+        )
+        self._running[label] = task, arrays
+        self._backend.submit(task, arrays)
+
+    def _hear(self, news: News) -> None:
+        label, event = news
+        match event:
+            case Began():
+                self._begin(label, event)
+            case Measuring(activity):
+                self._display.update(f"{label}: {activity}")
+            case Finished(row, curve, output):
+                self._writer.add(row, curve, output)
+                self._remember(row)
+                self._count(label, 1)
+            case CostGrid():
+                self._writer.save_grid(label, event)
+            case Ended(error):
+                del self._running[label], self._saved[label]
+                if error:
+                    raise error
+            case Lost():
+                task, arrays = self._running.pop(label)
+                self._losses[label] += 1
+                if self._losses[label] > MAX_LOSSES:
+                    raise InputError(f"the cluster lost {MAX_LOSSES} workers while they ran {label}")
+                self._lost.append((task.problem, arrays))
+
+    def _begin(self, label: str, began: Began) -> None:
+        if began.stale:
+            self._writer.supersede({(label, *name) for name in began.stale})
+            for name in began.stale:
+                del self._saved[label][name]
+        self._count(label, len(self._settings.entries) - began.to_do - self._counted[label])
+        run = with_host(self._run, began.inventory, self._running[label][0].jobs)
+        if began.to_do and run != self._run:
+            self._writer.save_run(run)
+            self._run = run
+
+    def _count(self, label: str, rows: int) -> None:
+        self._counted[label] += rows
+        self._display.update(finished=rows)
+
+    def _remember(self, row: dict[str, Any]) -> None:
+        saved = Saved(*(row.get(name, "") for name in Saved._fields))
+        self._saved[row["problem"]][row["solver"], row["params"]] = saved

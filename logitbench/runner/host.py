@@ -1,0 +1,75 @@
+"""One machine's side of a run: its workers, the data files that they map, and the guard over both."""
+
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from logitbench.runner import guard
+from logitbench.runner.process import Worker
+from logitbench.runner.shared import share
+from logitbench.runner.task import Arrays
+
+
+class Host:
+    def __init__(self, threads: int, workers: int = 1) -> None:
+        """Start the workers now, so that their imports overlap whatever the caller does next."""
+        self.name = platform.node()
+        self._scratch = Path(tempfile.mkdtemp(prefix="logitbench-"))
+        self._guard = subprocess.Popen(
+            [sys.executable, "-P", guard.__file__, str(self._scratch)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
+            start_new_session=True,
+        )
+        self._lock = threading.Lock()
+        self._users: Counter[str] = Counter()
+        self._workers = [
+            Worker(self._scratch / f"worker-{i}", threads, self._tell_guard) for i in range(workers)
+        ]
+        self._idle = list(self._workers)
+
+    @contextmanager
+    def worker(self) -> Iterator[Worker]:
+        worker = self._idle.pop()
+        try:
+            yield worker
+        finally:
+            self._idle.append(worker)
+
+    @contextmanager
+    def data(self, fingerprint: str, arrays: Arrays) -> Iterator[Path]:
+        """A folder that holds `arrays` as the files `rows` and `test`. It stays until other data needs room."""
+        folder = self._scratch / f"data-{fingerprint}"
+        with self._lock:
+            if fingerprint not in self._users:
+                for unused in [name for name, users in self._users.items() if not users]:
+                    shutil.rmtree(self._scratch / f"data-{unused}", ignore_errors=True)
+                    del self._users[unused]
+                folder.mkdir(exist_ok=True)
+                share(arrays.train, folder / "rows")
+                share(arrays.test, folder / "test")
+            self._users[fingerprint] += 1
+        try:
+            yield folder
+        finally:
+            with self._lock:
+                self._users[fingerprint] -= 1
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.close()
+        self._guard.communicate(b"end\n")  # a fork of this process may be holding the pipe open
+
+    def _tell_guard(self, line: str) -> None:
+        assert self._guard.stdin
+        with suppress(OSError):
+            self._guard.stdin.write(f"{line}\n".encode())

@@ -1,0 +1,258 @@
+"""The supervisor's handle on a worker process: it calls it, watches it, kills it and replaces it.
+
+Process pools do not fit here. They cannot kill one task and keep its curve, and those built on
+multiprocessing cannot start from a Dask worker or from a script with no `__main__` guard.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import IO, Any
+
+import psutil
+
+from logitbench.runner.beacon import Beacon, Sighting
+from logitbench.runner.guard import kill_tree
+from logitbench.trial.clock import OFF_CLOCK, RUNNING
+from logitbench.trial.outcome import Checkpoint
+
+GRACE = 0.75  # seconds past a limit in which a solver may still stop by itself
+POLL = 0.1
+POLLS_PER_CENSUS = 10  # finding a worker's children is dear
+START_UP_LIMIT = 600.0
+OUTPUT_KEPT = 32_000  # bytes from each end
+THREAD_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "BLIS_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "NUMEXPR_NUM_THREADS",
+    "RAYON_NUM_THREADS",
+    "LOKY_MAX_CPU_COUNT",
+)
+
+
+class Cancelled(Exception):
+    """Nobody is waiting for this problem any more."""
+
+
+class Failure(Exception):
+    """A request that the worker did not complete."""
+
+    def __init__(self, status: str, reason: str, details: str = "", sighting: Sighting | None = None) -> None:
+        super().__init__(reason)
+        self.status, self.reason, self.details, self.sighting = status, reason, details, sighting
+        self.points: list[Checkpoint] = []
+
+
+class OutOfMemory(Failure):
+    pass
+
+
+class Worker:
+    def __init__(self, folder: Path, threads: int, tell_guard: Callable[[str], None]) -> None:
+        folder.mkdir()
+        self.memory_limit = float("inf")
+        self.cancelled: Callable[[], bool] = bool
+        self.peak_memory = 0  # in the latest call
+        self._folder, self._threads, self._tell_guard = folder, threads, tell_guard
+        self._beacon = Beacon.create(folder)
+        self._log = (folder / "output").open("a+b", buffering=0)
+        self._output_head = b""
+        self._context: dict[str, tuple] = {}
+        self._process: subprocess.Popen[bytes] | None = None
+        self._start()
+
+    def set_up(self, method: str, *arguments: Any) -> Any:
+        """Make a request that every replacement of this process must be given too."""
+        self._context.pop(method, None)
+        self._ensure_started()
+        value = self._request(method, arguments, START_UP_LIMIT)
+        self._context[method] = arguments
+        return value
+
+    def call(self, method: str, *arguments: Any, within: float, slack: float = 0.0) -> Any:
+        """Ask the `Bench`. It has `within` seconds until its own clock sets a limit; `slack` extends that."""
+        is_used = self._process is not None
+        self._ensure_started()
+        try:
+            return self._request(method, arguments, within, slack)
+        except OutOfMemory:
+            if not is_used:
+                raise
+        # What earlier solvers leaked must not count against this one.
+        return self.call(method, *arguments, within=within, slack=slack)
+
+    def take_output(self) -> str:
+        """What has been printed since this was last called, less the middle of a flood."""
+        self._trim_output()
+        self._log.seek(0)
+        output, self._output_head = self._output_head + self._log.read(), b""
+        if output:
+            self._log.truncate(0)
+        return output.decode("utf-8", errors="replace")
+
+    def close(self) -> None:
+        self._kill()
+        self._beacon.close()
+        self._log.close()
+
+    def _start(self) -> None:
+        environment = {
+            **os.environ,
+            **dict.fromkeys(THREAD_VARIABLES, str(self._threads)),
+            "PYTHONPATH": os.pathsep.join(os.path.abspath(entry) for entry in sys.path),
+            "PYTHONIOENCODING": "utf-8:backslashreplace",
+        }
+        command = [
+            sys.executable,
+            "-uP",
+            "-m",
+            "logitbench.runner.worker",
+            str(self._folder),
+            str(self._threads),
+        ]
+        self._process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env=environment,
+            start_new_session=True,
+        )
+        self._tell_guard(f"+{self._process.pid}")
+        self._watched = psutil.Process(self._process.pid)
+        self._replies: SimpleQueue[tuple | None] = SimpleQueue()
+        threading.Thread(target=_relay, args=(self._process.stdout, self._replies), daemon=True).start()
+
+    def _ensure_started(self) -> None:
+        if self._process is not None and self._process.poll() is None:
+            return
+        self._kill()
+        self._start()
+        try:
+            for method, arguments in self._context.items():
+                self._request(method, arguments, START_UP_LIMIT)
+        except Failure:
+            self._kill()
+            raise
+
+    def _kill(self) -> None:
+        if self._process is None:
+            return
+        process, self._process = self._process, None
+        kill_tree(process.pid)
+        process.wait()
+        self._tell_guard(f"-{process.pid}")
+        assert process.stdin
+        with suppress(OSError):
+            process.stdin.close()
+
+    def _request(self, method: str, arguments: tuple, within: float, slack: float = 0.0) -> Any:
+        assert self._process and self._process.stdin
+        if self.cancelled():
+            raise Cancelled
+        self._beacon.restart()
+        self._beacon.allow(within, OFF_CLOCK)
+        self.peak_memory = 0
+        with suppress(OSError):  # it is dead, as the wait will find
+            pickle.dump((method, arguments), self._process.stdin)
+            self._process.stdin.flush()
+        try:
+            value, error, peak, is_spoilt = self._wait(slack)
+            self._note_memory(max(peak, self._memory()))
+        except BaseException as failure:
+            self._kill()
+            if isinstance(failure, Failure):
+                failure.points = self._beacon.points()
+            raise
+        if is_spoilt:
+            self._kill()
+        if error:
+            raised = Failure("error", *error)
+            raised.points = self._beacon.points()
+            raise raised
+        return value
+
+    def _wait(self, slack: float) -> tuple:
+        assert self._process
+        children: list[psutil.Process] = []
+        for polls in count(1):
+            with suppress(Empty):
+                if reply := self._replies.get(timeout=POLL):
+                    return reply
+                break
+            if self._process.poll() is not None:  # a child of its own holds the pipe open
+                break
+            if self.cancelled():
+                raise Cancelled
+            seen = self._beacon.sighting()
+            if seen.overdue > GRACE + (slack if seen.activity == RUNNING else 0):
+                raise Failure(
+                    "timeout", f"It was killed at its time limit while {seen.activity}.", sighting=seen
+                )
+            if polls % POLLS_PER_CENSUS == 0:
+                with suppress(psutil.Error):
+                    children = self._watched.children(recursive=True)
+            self._note_memory(self._memory() + sum(map(_private_memory, children)))
+            self._trim_output()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(timeout=GRACE)
+        raise Failure("crashed", _cause_of_death(self._process.returncode))
+
+    def _memory(self) -> int:
+        with suppress(psutil.Error):
+            return self._watched.memory_info().rss
+        return 0
+
+    def _note_memory(self, held: int) -> None:
+        self.peak_memory = max(self.peak_memory, held)
+        if held > self.memory_limit:
+            raise OutOfMemory(
+                "crashed",
+                f"It was killed on using {held / 1e9:.2f} GB of memory; memory_limit is "
+                f"{self.memory_limit / 1e9:.2f} GB.",
+            )
+
+    def _trim_output(self) -> None:
+        if os.fstat(self._log.fileno()).st_size <= 2 * OUTPUT_KEPT:
+            return
+        self._log.seek(0)
+        self._output_head = self._output_head or self._log.read(OUTPUT_KEPT) + b"\n[...]\n"
+        self._log.seek(-OUTPUT_KEPT, os.SEEK_END)
+        tail = self._log.read(OUTPUT_KEPT)
+        self._log.truncate(0)
+        self._log.write(tail)
+
+
+def _relay(pipe: IO[bytes], replies: "SimpleQueue[tuple | None]") -> None:
+    """Read replies on a thread, since Windows cannot wait on a pipe with a timeout."""
+    with pipe, suppress(Exception):
+        while True:
+            replies.put(pickle.load(pipe))
+    replies.put(None)
+
+
+def _private_memory(process: psutil.Process) -> int:
+    with suppress(psutil.Error):
+        return process.memory_full_info().uss
+    return 0
+
+
+def _cause_of_death(code: int | None) -> str:
+    if code is None:
+        return "It closed the worker's connection."
+    if code >= 0:
+        return f"Its process exited with status {code}."
+    names = {member.value: member.name for member in signal.Signals}
+    return f"Its process was killed by signal {names.get(-code, -code)}."
