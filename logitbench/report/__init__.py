@@ -7,7 +7,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from logitbench.report.files import warm_up as warm_up
     from logitbench.report.files import write_report as write_report
     from logitbench.report.merge import merge_results as merge_results
     from logitbench.report.report import Report as Report
@@ -17,7 +16,6 @@ _HOMES = {
     "Report": "report",
     "merge_results": "merge",
     "print_results": "terminal",
-    "warm_up": "files",
     "write_report": "files",
 }
 __all__ = [*_HOMES]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from logitbench.results import Results
 
 _SEPARATIONS = {"complete": "separable", "quasi": "quasi-separable"}
-_FIGURES = ["time", "time_low", "time_high", "iterations", "passes", "final_cost", "gap", "nonzeros"]
+_MAY_BE_UNKNOWN = ["n_samples", "n_features", "n_classes", "repeats"]  # whole numbers, read as objects if so
 
 
 class Analysis:
@@ -27,7 +27,7 @@ class Analysis:
         table = results.table.assign(upper_bound=False)
         if target is not None:
             table = retargeted(table, results.curves, target)
-        self.runs = named_runs(table.astype(dict.fromkeys(_FIGURES, float)).fillna({"reason": ""}))
+        self.runs = named_runs(table.astype(dict.fromkeys(_MAY_BE_UNKNOWN, float)).fillna({"reason": ""}))
 
     @cached_property
     def problems(self) -> dict[str, pd.DataFrame]:

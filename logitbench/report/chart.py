@@ -72,10 +72,14 @@ def line(label: str, style: Style, x: ArrayLike, y: ArrayLike, solver: str = "")
     return Series(label, style, xs[finite], ys[finite], solver, list(range(finite.sum())))
 
 
-def spaced_marks(positions: Floats, stagger: int) -> list[int]:
-    """The last point and a few more, evenly spread, and shifted so that coinciding lines show both markers."""
-    shares = (np.arange(_MARKS_ON_A_LINE) + (stagger * 0.382) % 1) / _MARKS_ON_A_LINE
-    wanted = positions.min() + shares * np.ptp(positions)
+def staggered(count: int, position: int) -> Floats:
+    """Evenly spaced shares of a line, shifted by its position so that coinciding lines show all markers."""
+    return (np.arange(count) + (0.5 + position * 0.382) % 1) / count
+
+
+def spaced_marks(positions: Floats, position: int) -> list[int]:
+    """The last point and a few more."""
+    wanted = positions.min() + staggered(_MARKS_ON_A_LINE, position) * np.ptp(positions)
     return sorted({*np.abs(positions[:, None] - wanted).argmin(axis=0).tolist(), len(positions) - 1})
 
 

@@ -1,6 +1,7 @@
 """The statistics across problems: standings, time ratios and performance profiles."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,22 @@ from logitbench.errors import InputError, unknown_name
 PROFILE_MEASURES = ("time", "passes")
 BOOTSTRAP_DRAWS = 2000
 _SHORTEST_TIME = 1e-9  # keeps a logarithm finite on a coarse clock
-_STANDINGS = "solver timing tuned accepted solved share_solved against shared ratio ratio_low ratio_high tied"
+
+
+class Standing(NamedTuple):
+    solver: str
+    timing: str
+    tuned: bool
+    accepted: int
+    solved: int
+    share_solved: float
+    against: str  # the leader
+    shared: int  # the problems that both accept
+    ratio: float
+    ratio_low: float
+    ratio_high: float
+    at_least: bool  # failures were charged the time limit, so the true ratio is higher
+    tied: bool
 
 
 class Contest:
@@ -61,16 +77,14 @@ class Contest:
         low, high = np.exp(np.quantile(draws.mean(axis=1), [0.025, 0.975]))
         return float(np.exp((ours[1, shared] - theirs[1, shared]).mean())), float(low), float(high)
 
-    @cached_property
-    def _extra_solved(self) -> np.ndarray:
-        """[i, j]: how many more of the problems that both accept i solved than j."""
-        solved_on_shared = self.solved.to_numpy(float).T @ self.accepted.to_numpy(float)
-        return solved_on_shared - solved_on_shared.T
-
     def _order(self, names: list[str]) -> list[str]:
-        """By defeats head to head. On shared problems, solving more wins, and after that the lower mean time."""
-        total = np.nan_to_num(self._log_times[1]).T @ self.accepted.to_numpy(float)
-        beats = (self._extra_solved > 0) | ((self._extra_solved == 0) & (total < total.T - 1e-12))
+        """By defeats head to head: on shared problems, solving more wins, and then the lower mean time."""
+        # [i, j] sums i's figure over the problems that j accepts too.
+        solved, total = (
+            np.nan_to_num(figure).T @ self.accepted.to_numpy(float)
+            for figure in (self.solved.to_numpy(float), self._log_times[1])
+        )
+        beats = (solved > solved.T) | ((solved == solved.T) & (total < total.T - 1e-9))
         rivals = [self.names.index(name) for name in names]
         defeats = dict(zip(self.names, beats[rivals].sum(axis=0), strict=True))
         return sorted(names, key=lambda name: (not self.solved[name].any(), defeats[name], name))
@@ -82,32 +96,34 @@ class Contest:
         The leader is the best placed of the untuned entrants that solved the most problems.
         """
         rows = []
-        solved, accepted = self.solved.sum(), self.accepted.sum()
+        solved = self.solved.sum()
         for timing in ("iterates", "fit"):
             order = self._order([name for name in self.names if self.about.at[name, "timing"] == timing])
             untuned = [name for name in order if solved[name] and not self.about.at[name, "tuned"]]
             leader = max(untuned or order, key=solved.__getitem__, default="")
-            for name in order:
-                ratio, low, high = self.versus(name, leader)
-                as_reliable = self._extra_solved[self.names.index(name), self.names.index(leader)] == 0
-                tied = bool(name != leader and solved[name] and as_reliable and low <= 1 <= high)
-                shared = int((self.accepted[name] & self.accepted[leader]).sum())
-                record = (accepted[name], solved[name], solved[name] / accepted[name])
-                rows.append(
-                    (
-                        name,
-                        timing,
-                        self.about.at[name, "tuned"],
-                        *record,
-                        leader,
-                        shared,
-                        ratio,
-                        low,
-                        high,
-                        tied,
-                    )
-                )
-        return pd.DataFrame(rows, columns=_STANDINGS.split())
+            rows += [self._standing(name, leader) for name in order]
+        return pd.DataFrame(rows, columns=Standing._fields)
+
+    def _standing(self, name: str, leader: str) -> Standing:
+        accepted, solved = int(self.accepted[name].sum()), int(self.solved[name].sum())
+        shared = self.accepted[name] & self.accepted[leader]
+        failed, leader_failed = (int((shared & ~self.solved[each]).sum()) for each in (name, leader))
+        ratio, low, high = self.versus(name, leader)
+        return Standing(
+            solver=name,
+            timing=self.about.at[name, "timing"],
+            tuned=self.about.at[name, "tuned"],
+            accepted=accepted,
+            solved=solved,
+            share_solved=solved / accepted,
+            against=leader,
+            shared=int(shared.sum()),
+            ratio=ratio,
+            ratio_low=low,
+            ratio_high=high,
+            at_least=failed > 0 and leader_failed == 0,
+            tied=name != leader and failed == leader_failed < shared.sum() and low <= 1 <= high,
+        )
 
     def head_to_head(self) -> pd.DataFrame:
         """Each row's time over each column's: the geometric mean on the problems that both accept."""
@@ -126,15 +142,13 @@ class Contest:
         spent = (
             self.matrix(by).astype(float).where(self.solved).clip(lower=_SHORTEST_TIME if by == "time" else 1)
         )
-        known = (
-            ~(self.solved & spent.isna()).any() & self.matrix(by).notna().any() if by == "passes" else None
-        )
-        order = [name for name in self.standings["solver"] if known is None or known[name]]
+        unreported = (self.solved & spent.isna()).any() | self.matrix(by).isna().all()
+        order = [name for name in self.standings["solver"] if by == "time" or not unreported[name]]
         ratios = spent[order].div(spent[order].min(axis=1), axis=0)
         return ratios.fillna(np.inf).where(self.accepted[order])
 
     def profile(self, by: str = "time") -> pd.DataFrame:
-        """Dolan and Moré's profile: the share of its problems that each solves within a factor of the best."""
+        """Dolan and Moré's profile: the share of its problems each solves within a factor of the best."""
         ratios = self.ratios(by)
         values = ratios.to_numpy(float)
         factors = np.unique(np.append(values[np.isfinite(values)], 1.0))

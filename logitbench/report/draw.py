@@ -62,10 +62,12 @@ def figure_of(charts: Sequence[Chart | HeatMap], title: str, figure: Figure | No
         ax = figure.add_axes(tuple(np.divide(box, [full_width, full_height] * 2)))
         draw(chart, ax, legend if position == len(charts) - 1 else [])
     heading = shortened(title, int(full_width / (1.3 * _CHARACTER)))
-    figure.text(
-        0.12 / full_width, 1 - 0.1 / full_height, heading, va="top", weight="bold", **_TEXT | {"fontsize": 10}
-    )
+    figure.text(0.12 / full_width, 1 - 0.1 / full_height, heading, va="top", weight="bold", **_sized(10))
     return figure
+
+
+def _sized(points: float) -> dict[str, Any]:
+    return _TEXT | {"fontsize": points}
 
 
 def _inches(labels: Sequence[str]) -> float:
@@ -79,7 +81,7 @@ def _keyed(chart: Chart) -> list[Series]:
 
 def draw(chart: Chart | HeatMap, ax: Axes, legend: list[Series] | None = None) -> Axes:
     """Draw on the given axes. The legend is the chart's own unless another is given."""
-    ax.set_title(chart.title, loc="left", y=1, **_TEXT | {"fontsize": _SIZE + 0.5})
+    ax.set_title(chart.title, loc="left", y=1, **_sized(_SIZE + 0.5))
     ax.tick_params(labelsize=_SIZE, color=_FRAME, length=2.5)
     ax.spines[:].set(color=_FRAME, linewidth=0.7)
     ax.spines[["top", "right"]].set_visible(False)
@@ -183,4 +185,4 @@ def _heat_map(heat: HeatMap, ax: Axes) -> None:
     ax.set_yticks(range(len(heat.rows)), [shortened(name, _LONGEST_NAME) for name in heat.rows], **_TEXT)
     for (row, column), cell in np.ndenumerate(np.array(heat.cells, dtype=object)):
         ink = heat.palette[heat.shades[row][column]][1]
-        ax.text(column, row, cell, ha="center", va="center", color=ink, **_TEXT | {"fontsize": _SIZE - 1})
+        ax.text(column, row, cell, ha="center", va="center", color=ink, **_sized(_SIZE - 1))

@@ -1,4 +1,4 @@
-"""Who is compared with whom: the problems that count in a summary, and the entries that stand for a solver."""
+"""Who is compared with whom: the problems that count in a summary, and the entries for each solver."""
 
 from typing import Any
 
@@ -66,7 +66,7 @@ def entrants(runs: pd.DataFrame, run: dict[str, Any]) -> pd.DataFrame:
 def places(runs: pd.DataFrame) -> list[int | None]:
     """The place of each of one problem's ranked runs, or None if it did not converge.
 
-    A run shares the place of the fastest one whose range over the repeats it overlaps, if that one leads a place.
+    A run whose range over the repeats overlaps that of the first run in a place shares that place.
     """
     found: list[int | None] = []
     place, reach = 0, -1.0

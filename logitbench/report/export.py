@@ -20,6 +20,7 @@ _LATEX = str.maketrans(
         "\N{MULTIPLICATION SIGN}": r"$\times$",
         "±": r"$\pm$",
         "≤": r"$\le$",
+        "≥": r"$\ge$",
         "µ": r"$\mu$",
     }
 )
@@ -71,4 +72,5 @@ def to_html(table: Table) -> str:
         "".join(row("td", cells) for cells in table.rows()),
     )
     title, caption = (html.escape(plain(words)) for words in (table.title, table.caption))
-    return f"<h4>{title}</h4><table><thead>{header}</thead><tbody>{body}</tbody></table><p><small>{caption}</small></p>"
+    rows = f"<thead>{header}</thead><tbody>{body}</tbody>"
+    return f"<h4>{title}</h4><table>{rows}</table><p><small>{caption}</small></p>"

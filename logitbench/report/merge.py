@@ -9,7 +9,7 @@ import pandas as pd
 
 from logitbench.report import text
 from logitbench.report.report import Report
-from logitbench.results import KEY, Results
+from logitbench.results import KEY, CostGrid, Results
 
 # Runs under one label are ranked together only if they agree in all of these.
 _CONDITIONS = {
@@ -35,7 +35,9 @@ def merge_results(parts: Sequence[Results], folder: Path | None = None) -> Repor
     """
     variants: dict[str, list[tuple[dict[str, Any], str]]] = {}
     differences: dict[str, set[str]] = {}
-    tables, curves, grids, datasets = [], [], {}, {}
+    grids: dict[str, CostGrid] = {}
+    datasets: dict[str, Any] = {}
+    tables, curves = [], []
     for number, part in enumerate(parts, start=1):
         labels = {}
         for problem, runs in part.table.groupby("problem", sort=False):

@@ -37,13 +37,14 @@ def method_tables(analysis: Analysis) -> list[Table]:
 
     timing = {
         "Started": run["started"],
-        "Target": f"A gap of {values('target_gap')}: the cost above a proven lower bound, as a share of the "
-        "cost of the best model with no coefficients. The harness checks it; a solver's own test is not believed.",
+        "Target": f"A gap of {values('target_gap')}: the cost above a proven lower bound, as a share of "
+        "the cost of the best model with no coefficients. The harness checks it, never the solver.",
         "Time limit": f"{values('timeout')} s for one run",
         "Repeats": f"Up to {runs['repeats'].max():g}, interleaved across solvers. Times are their median.",
         "Threads": f"{values('threads')} for each solver, with {values('jobs')} running at a time",
         "Warm-up": "Each solver first takes a few steps off the clock, to import and compile, within "
-        f"{run['suite']['warmup_timeout']:g} s. Whatever it derives from the data is on the clock in every repeat.",
+        f"{run['suite']['warmup_timeout']:g} s. Whatever it derives from the data is on the clock "
+        "in every repeat.",
         "Observed noise": _noise(analysis),
     }
     hosts = run["hosts"]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, fields, is_dataclass
+from dataclasses import asdict, fields, is_dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -110,9 +110,10 @@ def _problem(problem: str, charts: list[ProblemCharts]) -> dict[str, Any]:
     for level in charts:
         runs = level.analysis.problems[problem]
         blocks = [
+            _text("h2", problem),
             _text("p", sentences.about_problem(runs)),
             *_paragraphs(sentences.cautions(runs), "caution"),
-            tables.with_places(tables.problem_table(runs), runs),
+            replace(tables.with_places(tables.problem_table(runs), runs), title=""),
             *_paragraphs(
                 [*sentences.upper_bounds(runs), *sentences.ties(runs), *sentences.reasons(runs)], "note"
             ),
@@ -140,7 +141,7 @@ def _outline(marker: str) -> str:
     shape = MarkerStyle(marker)
     size = 11 if marker == "*" else 7.5
     corners = shape.get_path().to_polygons(shape.get_transform() + Affine2D().scale(10 * size, -10 * size))[0]
-    return "M" + "L".join(f"{x / 10:.2f},{y / 10:.2f}" for x, y in corners) + "Z"
+    return "M" + "L".join(f"{x / 10:.2f},{y / 10:.2f}" for x, y in np.asarray(corners)) + "Z"
 
 
 def _embedded(part: Any) -> Markup:

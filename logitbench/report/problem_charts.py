@@ -75,7 +75,7 @@ class ProblemCharts:
         xs = [each.x for each in series]
         across = time_axis("time", xs) if x == "time" else log_axis(_LABELS[x], xs)
         caption = {
-            "time": "A band spans the fastest and slowest repeat. Each marker of a [fit] line is a whole fit.",
+            "time": "Bands span the repeats. Each marker of a [fit] line is a whole fit.",
             "passes": "A pass is one multiplication by the data. Solvers that report none are absent.",
             "iterations": "An iteration costs each method a different amount.",
         }[x]
@@ -128,7 +128,9 @@ class ProblemCharts:
             np.nanmin(cost)
             + (np.nanmax(cost) - np.nanmin(cost)) * np.linspace(0.03, 0.97, _CONTOUR_LINES) ** 2
         )
-        contours = [ring for rings in contour_generator(x, y, cost).multi_lines(levels) for ring in rings]
+        contours = [
+            np.asarray(ring) for rings in contour_generator(x, y, cost).multi_lines(levels) for ring in rings
+        ]
         first = runs.iloc[0]
         names = (
             ("coefficient", "intercept")

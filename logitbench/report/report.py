@@ -52,7 +52,7 @@ class Report(Results):
         return Analysis(self, target).contest.head_to_head()
 
     def profile(self, by: str = "time", target: float | None = None) -> pd.DataFrame:
-        """The share of problems that each solver solves within a factor of the best, by `time` or `passes`."""
+        """The share of problems that each solves within a factor of the best, by `time` or `passes`."""
         return Analysis(self, target).contest.profile(by)
 
     def race(self, target: float | None = None) -> pd.DataFrame:

@@ -21,6 +21,8 @@ TIMING_NOTE = (
 
 def about_problem(runs: pd.DataFrame) -> str:
     first = runs.iloc[0]
+    if pd.isna(first["n_samples"]):
+        return "The data were not loaded."
     classes = f", {first['n_classes']:.0f} classes" if first["n_classes"] > 2 else ""
     size = f"{first['n_samples']:,.0f} rows, {first['n_features']:,.0f} features{classes}"
     optimum = f"; optimum {first['optimum']:.9g}" if pd.notna(first["optimum"]) else ""
@@ -96,9 +98,7 @@ def _verdict(contest: Contest, standings: pd.DataFrame, timed: str) -> Iterator[
         yield f"It is tied with {text.listed(others.loc[others['tied'], 'solver'])}."
     apart = others[~others["tied"]]
     for rival in apart[apart["ratio_low"] > 1].head(1).itertuples():
-        bound = (
-            "at least " if rival.solved < rival.accepted and solved == contest.accepted[leader].sum() else ""
-        )
+        bound = "at least " if rival.at_least else ""
         yield (
             f"The next best, {rival.solver}, takes {bound}{text.times(rival.ratio)} as long (95% interval "
             f"{interval(rival)}, on {text.counted(rival.shared, 'problem')})."
@@ -112,7 +112,7 @@ def _verdict(contest: Contest, standings: pd.DataFrame, timed: str) -> Iterator[
         more = f"; and on {len(losses) - 3} more" if len(losses) > 3 else ""
         yield f"{leader} loses {'; '.join(losses[:3])}{more}."
     elif len(others):
-        yield f"No problem has a solver that is clearly faster than {leader}."
+        yield "None of the others is clearly faster on any problem."
 
 
 def interval(standing: Any) -> str:
@@ -165,7 +165,7 @@ def small_print(analysis: Analysis) -> Iterator[str]:
     if absent := [name for name in entries["name"].unique() if name not in analysis.contest.names]:
         yield f"Skipped on every problem here: {text.listed(absent, 12)}."
     if tuned := list(entries.loc[entries["tuned"], "solver"].unique()):
-        yield "Tuned means the best of the grid on each problem, chosen afterwards; the search is not charged."
+        yield "Tuned means the best of the grid on each problem, with the search not charged."
         if unlisted := sorted(set(tuned) - set(default_params(runs, analysis.run))):
             yield f"The grid leaves out the default parameters of {text.listed(unlisted)}."
     if len(quasi := entries.loc[entries["separation"] == "quasi", "problem"].unique()):
@@ -173,4 +173,6 @@ def small_print(analysis: Analysis) -> Iterator[str]:
     yield from upper_bounds(runs)
     if (runs["repeats"] <= 1).all() and len(runs):
         yield "Each run was timed once, so noise was not measured and close times may be ties."
+    if missing := len(analysis.problems) * runs["name"].nunique() - len(runs):
+        yield f"Incomplete: {text.counted(missing, 'run')} of a solver on a problem did not take place."
     yield from analysis.run.get("merge_notes", ())

@@ -8,26 +8,15 @@ from logitbench.report.entrants import default_params, run_name, tuned_name
 
 # From the palettes of Okabe and Ito and of Paul Tol, which suit every kind of colour vision.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#222222", "#882255", "#999933")
-# Matplotlib's names. Filled and then hollow, they tell 24 solvers apart with no colour at all.
-MARKERS = ("o", "s", "^", "D", "v", "P", "*", "X", "<", "p", ">", "d")
+# Matplotlib's names. Filled and then hollow, they tell 20 solvers apart with no colour at all.
+MARKERS = ("o", "s", "^", "D", "v", "P", "*", "X", "<", ">")
 _DASHES: tuple[tuple[float, ...], ...] = ((), (4, 1.5), (5, 1.5, 1, 1.5))
 _TUNED_DASHES = (1.2, 1.2)
 # These keep their look from one report to the next; the rest take the free looks in the order of their names.
-_REGULARS = [
-    "lbfgs",
-    "gd",
-    "cd",
-    "cg",
-    "sgd",
-    "bfgs",
-    "newton",
-    "minibatch-sgd",
-    "fista",
-    "saga",
-    "newton-cg",
-    "auto",
-    "estimator",
-]
+_REGULARS = (
+    *("lbfgs", "gd", "cd", "cg", "sgd", "bfgs", "newton", "minibatch-sgd", "fista", "saga"),
+    *("newton-cg", "auto", "estimator"),
+)
 
 
 @dataclass(frozen=True)
@@ -44,7 +33,7 @@ def _nth(slot: int) -> Style:
 
 
 def solver_styles(analysis: Analysis) -> dict[str, Style]:
-    """The style of every run name and entrant. Each further point of a solver's grid has a look of its own."""
+    """The style of every run name and entrant. Each further point of a grid has a look of its own."""
     pairs = sorted(set(zip(analysis.runs["solver"], analysis.runs["params"], strict=True)))
     solvers = sorted({solver for solver, _ in pairs})
     taken = {_REGULARS.index(solver) for solver in solvers if solver in _REGULARS}

@@ -5,7 +5,7 @@ from bisect import bisect_left
 import numpy as np
 
 from logitbench.report import text
-from logitbench.report.chart import Chart, HeatMap, Series, linear_axis, log_axis, spaced_marks
+from logitbench.report.chart import Chart, Floats, HeatMap, Series, linear_axis, log_axis, staggered
 from logitbench.report.contest import Contest
 from logitbench.report.problem_charts import timed_label
 from logitbench.report.styles import Style
@@ -25,25 +25,37 @@ def profile(contest: Contest, styles: dict[str, Style], by: str = "time") -> Cha
     shares = contest.profile(by)
     factors = shares.index.to_numpy(float)
     end = max(4.0, 1.5 * factors[-1])
-    marked = np.geomspace(1, end, 40)  # places for markers along the flat stretches
     series = []
     for position, (name, column) in enumerate(shares.items()):
-        heights = column.to_numpy(float)
-        corners = np.union1d(factors[np.diff(heights, prepend=0) > 0], marked)
-        after = heights[np.searchsorted(factors, corners, side="right") - 1]
-        x, y = np.repeat(corners, 2)[1:], np.repeat(after, 2)[:-1]
+        x, y, marks = _staircase(factors, column.to_numpy(float), end, position)
         label, accepted = timed_label(name, contest.about.at[name, "timing"]), contest.accepted[name].sum()
         if accepted < len(contest.problems):
             label += f", {accepted} of {len(contest.problems)}"
-        series.append(Series(label, styles[name], x, y, name, spaced_marks(np.log(x), position)))
+        series.append(Series(label, styles[name], x, y, name, marks))
     across = log_axis(f"{by}, as a multiple of the best solver's", [1, end])
     caption = (
-        "The share of problems solved within that factor of the best (Dolan and Moré, 2002). Higher is better. "
+        "The share of problems solved within that factor of the best (Dolan and Moré, 2002). "
         "A solver that skips problems is drawn on those that it accepts, and the legend counts them."
     )
     return Chart(
         f"Performance profile by {by}", across, linear_axis("share of problems", [0, 1]), series, caption
     )
+
+
+def _staircase(
+    factors: Floats, heights: Floats, end: float, position: int
+) -> tuple[Floats, Floats, list[int]]:
+    """The corners of a profile, and markers on its risers: along the treads many profiles coincide."""
+    before = np.append(0, heights[:-1])
+    rises = heights > before
+    corners = {(x, y) for ys in (before, heights) for x, y in zip(factors[rises], ys[rises], strict=True)}
+    if heights[-1] > 0:
+        marked = {(factors[np.searchsorted(heights, y)], y) for y in staggered(3, position) * heights[-1]}
+    else:
+        marked = {(end**share, 0.0) for share in staggered(3, position)}
+    points = sorted({(1.0, 0.0), *corners, *marked, (end, heights[-1])})
+    x, y = np.transpose(points)
+    return x, y, [index for index, point in enumerate(points) if point in marked]
 
 
 def heat_map(contest: Contest) -> HeatMap:

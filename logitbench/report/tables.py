@@ -96,15 +96,15 @@ def standings_table(analysis: Analysis) -> Table:
         words("solver", standings["solver"]),
         words("timing", standings["timing"]),
         Column("solved", [f"{row.solved}/{row.accepted}" for row in rows], list(standings["share_solved"])),
-        numbers("time ratio", standings["ratio"], text.times),
+        _marked(numbers("time ratio", standings["ratio"], text.times), ["≥" * row.at_least for row in rows]),
         Column("95% interval", [_against(row) for row in rows], list(standings["ratio_low"])),
         numbers("shared", standings["shared"], text.count),
         words("verdict", [_standing(row) for row in rows]),
     ]
     caption = (
-        "Solved counts the problems that a solver accepts. The ratio is its time over that of the leader with "
-        "the same timing: a geometric mean over the problems that both accept (shared), in which a failure "
-        "counts as the time limit."
+        "Solved is out of the problems that a solver accepts. The ratio is its time over that of the "
+        "leader with the same timing: a geometric mean over the problems that both accept (shared), "
+        "in which a failure counts as the time limit."
     )
     return Table("Summary", columns, caption, list(standings["solver"]))
 

@@ -63,7 +63,7 @@ def _say(lines: Iterable[str], console: Console, style: str = "") -> None:
 
 
 def _print_table(table: Table, console: Console) -> None:
-    """Figures are never cut or folded: a name that is too long for the first column takes a line of its own."""
+    """Figures are never cut or folded: a name too long for the first column takes a line of its own."""
     widths = [max(map(cell_len, [column.title, *column.cells])) for column in table.columns]
     gutter = 2 if sum(widths) + 2 * (len(widths) - 1) <= console.width else 1
     widths[0] = max(0, min(widths[0], console.width - sum(widths[1:]) - gutter * (len(widths) - 1)))

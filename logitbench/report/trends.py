@@ -67,7 +67,7 @@ def strength_charts(sweep: pd.DataFrame, styles: dict[str, Style]) -> dict[str, 
 
 
 def size_sweeps(analysis: Analysis) -> Iterator[tuple[str, str, pd.DataFrame]]:
-    """A title, the column that grows, and the runs, for each group of problems that differ in one size alone."""
+    """A title, the column that grows and the runs, for each set of problems that differ in one size."""
     runs = summarised(analysis.runs)
     for size in SIZES:
         # A grid point's label spells out its size, and is otherwise that of its neighbours.
@@ -78,7 +78,7 @@ def size_sweeps(analysis: Analysis) -> Iterator[tuple[str, str, pd.DataFrame]]:
 
 
 def exponents(sweep: pd.DataFrame, size: str) -> pd.DataFrame:
-    """For each solver, the slope of log time against log size, by least squares over the sizes that it solved."""
+    """Each solver's slope of log time against log size, by least squares over the sizes that it solved."""
     rows = []
     for name, runs in sweep[sweep["status"] != "skipped"].groupby("name", sort=False):
         solved = runs[(runs["status"] == "converged") & (runs["time"] > 0)]

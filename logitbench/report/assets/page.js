@@ -75,7 +75,7 @@ function show() {
   const level = byId("target").selectedIndex;
   if (problem) {
     byId("problem").selectedIndex = Number(problem);
-    document.querySelector("nav a[href^='#problem']").hash = view;
+    byId("problems-link").hash = view;
   }
   for (const link of document.querySelectorAll("nav a")) link.setAttribute("aria-current", link.hash === `#${view}`);
   byId("problem-control").hidden = section !== "problem";

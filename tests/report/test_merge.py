@@ -1,0 +1,85 @@
+"""Several folders in one report, and the command that makes it."""
+
+import pytest
+from click.testing import CliRunner
+
+from fabricated_results import made_up, row, saved
+from logitbench.cli import main
+from logitbench.report import merge_results
+
+
+def test_runs_measured_alike_are_ranked_together():
+    merged = merge_results([made_up([row("p", "a", 2)]), made_up([row("p", "b", 1), row("q", "b", 1)])])
+    assert merged.ranking("p")["solver"].tolist() == ["b", "a"]
+    assert set(merged.table["problem"]) == {"p", "q"}
+
+
+@pytest.mark.parametrize(
+    ("changes", "about", "cause"),
+    [
+        ({"hardware": "two"}, {}, "hardware"),
+        ({"threads": 4}, {}, "thread count"),
+        ({"target_gap": 1e-3}, {}, "target"),
+        ({"timeout": 1.0}, {}, "time limit"),
+        ({}, {"fingerprint": "edited"}, "data"),
+    ],
+)
+def test_runs_measured_differently_are_kept_apart_and_it_is_said(changes, about, cause):
+    merged = merge_results([made_up([row("p", "a", 2)]), made_up([row("p", "b", 1, **changes)], **about)])
+    assert merged.table[["problem", "solver"]].to_numpy().tolist() == [["p", "a"], ["p [2]", "b"]]
+    assert set(merged.curves["problem"]) == {"p", "p [2]"}
+    assert merged.head_to_head().isna().loc["a", "b"]
+    assert f'differ in {cause}: "p"' in merged.run["merge_notes"][-1]
+
+
+def test_the_later_of_two_equal_runs_stands_even_if_slower():
+    merged = merge_results([made_up([row("p", "a", 1)]), made_up([row("p", "a", 3)], points=2)])
+    assert merged.table["time"].tolist() == [3]
+    assert merged.curves["time"].tolist() == [1.5, 3]
+    assert "1 run gave way" in merged.run["merge_notes"][-1]
+
+
+def report(*arguments):
+    return CliRunner().invoke(main, ["report", *map(str, arguments)])
+
+
+def test_the_command_writes_every_format_and_leaves_the_results_alone(tmp_path):
+    folder = saved([row("p", "a", 1), row("p", "b", 2, "error")], tmp_path / "run")
+    before = (folder / "results.csv").read_bytes()
+    done = report(folder, *(f"--format={ending}" for ending in ("svg", "pdf", "md", "tex")))
+    assert done.exit_code == 0, done.output
+    for ending, start in (("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")):
+        assert (folder / "plots" / f"convergence-01-p.{ending}").read_bytes().startswith(start)
+    assert "| 1 | a | iterates | converged | 1.00 s |" in (folder / "tables.md").read_text(encoding="utf-8")
+    assert r"1 & a & iterates & converged & 1.00 s" in (folder / "tables.tex").read_text(encoding="utf-8")
+    assert (folder / "results.csv").read_bytes() == before
+
+
+def test_a_merged_report_gets_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first, second = saved([row("p", "a", 1)], tmp_path / "1"), saved([row("p", "b", 2)], tmp_path / "2")
+    assert "use a" in report(first, second).output
+    assert [page.parts[-4:-2] for page in tmp_path.rglob("report.html")] == [("results", "merged")]
+    refused = report(first, second, "--out", first)
+    assert (refused.exit_code, "already holds results" in refused.output) == (2, True)
+
+
+def test_a_folder_without_results_is_refused(tmp_path):
+    done = report(tmp_path)
+    assert (done.exit_code, "not a results folder" in done.output) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [],
+        [row("p", "a", status="skipped"), row("q", "a", status="skipped")],
+        [row("p", "a", status="error", n_samples=None, n_features=None, n_classes=None, certified=False)],
+        [row("p", "a", 0.0, passes=0, iterations=0), row("q", "a", 1, "diverged", gap=float("inf"))],
+    ],
+    ids=["interrupted at once", "all skipped", "no data", "extremes"],
+)
+def test_results_with_little_in_them_still_make_a_report(rows, tmp_path):
+    done = report(saved(rows, tmp_path / "run"))
+    assert done.exit_code == 0, done.exception
+    assert (tmp_path / "run" / "report.html").exists()

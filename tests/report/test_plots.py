@@ -1,0 +1,132 @@
+"""What the figures hold, read back from their Axes."""
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+from fabricated_results import made_up, row
+from logitbench import InputError
+from logitbench.report import write_report
+from logitbench.results import CostGrid
+
+
+def axes():
+    return Figure().subplots()
+
+
+def lines(ax):
+    return {line.get_label(): line for line in ax.lines if not line.get_label().startswith("_child")}
+
+
+def look(line):
+    return line.get_color(), line.get_marker(), line.get_markerfacecolor()
+
+
+def test_convergence_draws_the_saved_checkpoints_and_their_spread():
+    curve = {"time": [1, 2], "time_low": [0.5, 1], "time_high": [2, 3], "passes": [4, 8], "gap": [0.1, 1e-7]}
+    report = made_up([row("p", "a", 2, curve=curve), row("p", "glum", 1, passes=np.nan)])
+    ax = report.plot_convergence(ax=axes())
+    assert lines(ax)["a"].get_xydata().tolist() == [[1, 0.1], [2, 1e-7]]
+    assert set(ax.patches[0].get_xy()[:, 0]) == {0.5, 1, 2, 3}
+    assert (ax.get_xscale(), ax.get_yscale(), set(lines(ax))) == ("log", "log", {"a", "glum [fit]"})
+    assert set(lines(report.plot_convergence(x="passes", ax=axes()))) == {"a"}
+
+
+def test_a_quick_failure_gets_no_point_in_the_time_chart():
+    ax = made_up([row("p", "zeros", 1e-6, "stalled"), row("p", "a", 2)]).plot_time_to_target(ax=axes())
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["a", "zeros"]
+    assert list(lines(ax)) == ["a"]
+    assert [note.get_text() for note in ax.texts] == ["2.00 s", "stalled"]
+
+
+def test_the_heat_map_tells_a_failure_from_a_skip():
+    rows = [row("p", "a", 1), row("p", "b", 3), row("q", "a", 1e-3, "stalled"), row("q", "b", 1)]
+    ax = made_up([*rows, row("p", "c", 25), row("q", "c", status="skipped")]).plot_heat_map(ax=axes())
+    columns = [label.get_text() for label in ax.get_xticklabels()]
+    cells = {("pq"[t.get_position()[1]], columns[t.get_position()[0]]): t.get_text() for t in ax.texts}
+    assert [cells[problem, solver] for problem in "pq" for solver in "abc"] == [
+        *("1.0", "3.0", "25"),
+        *("stalled", "1.0", "skipped"),
+    ]
+
+
+def test_a_profile_rises_at_each_ratio():
+    rows = [row("p", "a", 1), row("p", "b", 3), row("q", "a", 2), row("q", "b", 1)]
+    x, y = lines(made_up(rows).plot_profile(ax=axes()))["b"].get_data()
+    assert np.interp([1.01, 2.99, 3.01], x, y).tolist() == [0.5, 0.5, 1]
+
+
+def test_twenty_solvers_differ_without_colour_and_keep_their_looks():
+    names = ["lbfgs", "gd", "newton-cg", *(f"plugin{n}" for n in range(17))]
+    report = made_up(
+        [row(p, name, 1 + (n if p == "p" else -n) / 30) for p in "pq" for n, name in enumerate(names)]
+    )
+    plots = [report.plot_convergence("p", ax=axes()), report.plot_time_to_target("q", ax=axes())]
+    first, *others = (
+        {n: look(line) for n, line in lines(ax).items()} for ax in [*plots, report.plot_profile(ax=axes())]
+    )
+    assert others == [first, first]
+    assert len({(marker, face == "white") for _, marker, face in first.values()}) == 20
+    assert look(lines(made_up([row("r", "gd", 1)]).plot_accuracy(ax=axes()))["gd"]) == first["gd"]
+
+
+def test_a_sweep_over_the_strength_takes_the_model_nearest_the_optimum():
+    rows = []
+    for alpha, train, test, nonzeros in ((0.001, 1.0, 0.9, 30), (0.1, 0.75, 0.7, 2)):
+        shared = {"dataset": "d", "penalty": "l1", "alpha": alpha}
+        scores = {"train_accuracy": train, "test_accuracy": test, "nonzeros": nonzeros}
+        rows += [row(f"d {alpha}", "cd", 1 / alpha / 1e3, gap=1e-9, **shared, **scores)]
+        rows += [row(f"d {alpha}", "sgd", 1, "stalled", nonzeros=0, **shared), row(f"e {alpha}", "cd", 1)]
+    report = made_up(rows)
+    table = report.strengths().set_index("sweep").loc["d, l1"]
+    assert table.to_numpy() == pytest.approx(np.array([[0.001, 0, 0.1, 30], [0.1, 0.25, 0.3, 2]]))
+    assert lines(report.plot_strength(ax=axes()))["test error"].get_ydata() == pytest.approx([0.1, 0.3])
+    assert list(lines(report.plot_strength("time", ax=axes()))) == ["cd"]
+
+
+def test_the_exponent_is_fitted_to_the_sizes_that_were_solved():
+    rows = []
+    for n in (100, 1000, 10000):
+        problem, size = f"synthetic(n_samples={n}, n_features=30), l2 C=1", {"n_samples": n, "alpha": 1 / n}
+        slow = (n * n * 1e-6, "converged") if n < 10000 else (10, "timeout")
+        rows += [row(problem, "linear", n * 1e-4, **size), row(problem, "square", *slow, **size)]
+    report = made_up([*rows, row("another", "linear", 5, n_samples=7)])
+    assert report.scaling().set_index("solver")["exponent"].to_dict() == pytest.approx(
+        {"linear": 1, "square": 2}
+    )
+    assert set(lines(report.plot_scaling(ax=axes()))) == {"linear: 1.00", "square: 2.00, solved 2 of 3"}
+
+
+def test_paths_start_at_zero_and_the_optimum_is_marked():
+    curve = {"time": [1, 2], "gap": [0.1, 1e-7], "w0": [0.5, 1], "w1": [3, 2]}
+    report = made_up([row("p", "gd", 2, curve=curve)])
+    x, y = np.linspace(-1, 2, 20), np.linspace(-1, 4, 30)
+    report.cost_grids["p"] = CostGrid(x, y, (x - 1) ** 2 + (y[:, None] - 2) ** 2, np.array([1.0, 2.0]))
+    ax = report.plot_paths(ax=axes())
+    assert lines(ax)["gd"].get_xydata().tolist() == [[0, 0], [0.5, 3], [1, 2]]
+    assert lines(ax)["optimum"].get_xydata().tolist() == [[1, 2]]
+    assert all(np.ptp(np.hypot(*(ring - [1, 2]).T)) < 0.05 for ring in ax.collections[0].get_segments())
+
+
+def test_names_are_neither_formulas_nor_paths(tmp_path):
+    problems = [r"../../$\broken{$", "../../$broken$"]
+    report = made_up([row(p, r"_$\oops$", 1) for p in problems], folder=tmp_path / "a" / "b")
+    write_report(report)
+    assert {file.parent for file in tmp_path.rglob("*.png")} == {report.folder / "plots"}
+    assert len(list(report.folder.glob("plots/convergence-*.png"))) == 2
+    assert report.plot_convergence(ax=axes()).get_legend().get_texts()[0].get_text() == r"_$\oops$"
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda report: report.plot_convergence("irs"), "did you mean 'iris'"),
+        (lambda report: report.plot_convergence(x="pases"), "did you mean 'passes'"),
+        (lambda report: report.plot_paths(), "two parameters"),
+        (lambda report: report.plot_scaling(), "no sweep 0"),
+        (lambda report: write_report(report, ["jpg"]), "unknown format"),
+    ],
+)
+def test_a_plot_that_cannot_be_made_says_why(call, message):
+    with pytest.raises(InputError, match=message):
+        call(made_up([row("iris", "a", 1)]))

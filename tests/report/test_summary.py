@@ -1,0 +1,144 @@
+"""The statistics across problems, against values worked out by hand."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fabricated_results import made_up, row
+
+
+def summary(rows, **about):
+    return made_up(rows, **about).summary().set_index("solver")
+
+
+def test_the_ratio_is_a_geometric_mean():
+    rows = [row("p", "a", 1), row("p", "b", 2), row("q", "a", 0.1), row("q", "b", 0.8)]
+    b = summary(rows).loc["b"]
+    assert (b["against"], b["ratio"], b["shared"], b["tied"]) == ("a", pytest.approx(4), 2, False)
+    assert (b["ratio_low"], b["ratio_high"]) == pytest.approx((2, 8), rel=0.05)
+    assert "use a" in made_up(rows).answer()
+    assert "b, takes 4.00\N{MULTIPLICATION SIGN} as long" in made_up(rows).answer()
+
+
+@pytest.mark.parametrize("status", ["stalled", "max_iter", "timeout", "diverged", "error", "crashed"])
+def test_a_quick_failure_is_charged_the_time_limit(status):
+    table = summary([row("p", "quitter", 1e-6, status), row("p", "b", 2)])
+    assert list(table.index) == ["b", "quitter"]
+    assert table.loc["quitter", ["ratio", "share_solved", "at_least"]].tolist() == [pytest.approx(5), 0, True]
+
+
+def test_a_failure_costs_no_less_than_a_success_that_took_longer_than_the_limit():
+    table = summary([row("p", "summed", 30), row("p", "failed", 10, "timeout")])
+    assert table.at["failed", "ratio"] == pytest.approx(1)
+    assert not table.at["failed", "tied"]
+    assert list(table.index) == ["summed", "failed"]
+
+
+@settings(max_examples=25, deadline=None, derandomize=True, database=None)
+@given(st.lists(st.none() | st.floats(1e-3, 9) | st.sampled_from(["timeout"]), min_size=8, max_size=8))
+def test_a_failure_never_helps_a_solver(outcomes):
+    def run(position, outcome):
+        problem, solver = "pqr"[position // 3], "abc"[position % 3]
+        if isinstance(outcome, float):
+            return row(problem, solver, outcome)
+        return row(problem, solver, 1e-5, outcome or "skipped")
+
+    others = [run(position, outcome) for position, outcome in enumerate(outcomes, start=1)]
+    before, after = (made_up([run(0, own), *others]) for own in (1.0, "stalled"))
+    ratios = before.head_to_head().loc["a"].dropna()
+    assert (after.head_to_head().loc["a", ratios.index] >= ratios * (1 - 1e-12)).all()
+    assert list(after.summary()["solver"]).index("a") >= list(before.summary()["solver"]).index("a")
+
+
+def test_solvers_are_compared_only_on_problems_that_both_accept():
+    rows = [row("easy", "all", 0.002), row("easy", "picky", 0.004), row("hard", "all", 5)]
+    table = summary([*rows, row("hard", "picky", status="skipped")])
+    assert list(table.index) == ["all", "picky"]
+    assert table.loc["picky", ["ratio", "shared", "share_solved"]].tolist() == pytest.approx([2, 1, 1])
+
+
+def test_a_faster_specialist_is_named_but_not_recommended():
+    rows = [row("l2", "all", 3), row("l2", "smooth", 1), row("l1", "all", 1)]
+    answer = made_up([*rows, row("l1", "smooth", status="skipped")]).answer()
+    assert "use all" in answer
+    assert "On the 1 problem that both accept, smooth is 3.00" in answer
+    assert 'all loses to smooth on "l2"' in answer
+
+
+@pytest.mark.parametrize("doubt", [{"certified": False}, {"separation": "complete"}])
+def test_doubtful_problems_stay_out(doubt):
+    doubtful = [row("bad", "a", 9, **doubt), row("bad", "b", 0.001, **doubt)]
+    rows = [row("good", "a", 1), row("good", "b", 2), *doubtful]
+    assert summary(rows).loc["b", ["ratio", "accepted"]].tolist() == pytest.approx([2, 1])
+    assert made_up(rows).profile().loc[1].to_dict() == {"a": 1, "b": 0}
+    assert made_up(doubtful).answer().startswith("No solver can be recommended")
+
+
+def test_a_quasi_separable_problem_counts():
+    assert summary([row("p", "a", 1, separation="quasi")]).at["a", "solved"] == 1
+
+
+@pytest.mark.parametrize(("time", "tied"), [(1.22, True), (1.23, False)])
+def test_overlapping_ranges_are_a_tie(time, tied):
+    report = made_up([row("p", "a", 1, spread=0.1), row("p", "b", time, spread=0.1)])  # 1.1 / 0.9 = 1.222
+    assert report.summary()["tied"].tolist() == [False, tied]
+    assert report.ranking()["place"].tolist() == [1, 1 if tied else 2]
+    assert ("tied with b" in report.answer()) == tied
+
+
+def test_a_whole_fit_is_never_measured_against_iterates():
+    rows = [row("p", "lbfgs", 0.001), row("p", "estimator", 0.004), row("p", "glum", 0.002)]
+    table = summary(rows)
+    assert table["against"].to_dict() == {"lbfgs": "lbfgs", "glum": "glum", "estimator": "glum"}
+    assert "whole fits, use glum" in made_up(rows).answer()
+
+
+def test_a_grid_enters_at_its_default_and_at_its_best():
+    times = {("p", 8): 1, ("p", 32): 8, ("q", 8): 9, ("q", 32): 4}
+    rows = [row(problem, "mb", time, params=f"size={size}") for (problem, size), time in times.items()]
+    rows += [row("p", "other", 4), row("q", "other", 4)]
+    table = summary(rows, defaults={"size": 32})
+    assert table["ratio"].to_dict() == pytest.approx({"mb (tuned)": 0.5, "other": 1, "mb": 2**0.5})
+    assert set(table["against"]) == {"other"}
+    assert list(summary(rows, defaults={"size": 64}).index) == ["mb (tuned)", "other"]
+
+
+def test_performance_profiles():
+    rows = [row("p", "a", 1, passes=30), row("p", "b", 2, passes=10), row("p", "glum", 4, passes=np.nan)]
+    rows += [row("q", "a", 0.1, "stalled", passes=1), row("q", "b", 3), row("q", "glum", status="skipped")]
+    by_time, by_passes = made_up(rows).profile(), made_up(rows).profile("passes")
+    assert list(by_time.index) == [1, 2, 4]
+    assert by_time.to_dict("list") == {"b": [0.5, 1, 1], "a": [0.5, 0.5, 0.5], "glum": [0, 0, 1]}
+    assert list(by_passes.index) == [1, 3]
+    assert by_passes.to_dict("list") == {"b": [1, 1], "a": [0, 0.5]}
+
+
+def test_the_race_takes_the_fastest_peer_that_converged():
+    rows = [row("p", "estimator", 1), row("p", "glum", 8), row("p", "sklearn-lbfgs", 0.1, "stalled")]
+    rows += [row("q", "estimator", 2), row("q", "glum", 5), row("q", "sklearn-lbfgs", 1)]
+    rows += [row("r", "estimator", 1), row("r", "glum", 1), row("r", "lbfgs", 0.01)]
+    rows += [row("s", "estimator", 1, certified=False), row("s", "glum", 9, certified=False)]
+    race = made_up(rows).race()
+    assert race[["problem", "peer", "ratio", "outcome"]].to_numpy().tolist() == [
+        ["p", "glum", 8, "win"],
+        ["q", "sklearn-lbfgs", 0.5, "loss"],
+        ["r", "glum", 1, "tie"],
+    ]
+    assert made_up(rows).race_ratio() == pytest.approx(4 ** (1 / 3))
+
+
+@pytest.mark.parametrize("status", ["stalled", "error", "skipped"])
+def test_the_race_counts_our_failure_as_a_loss(status):
+    rows = [row("p", "estimator", 0.001, status), row("p", "glum", 2)]
+    rows += [row("q", "estimator", 0.001, status), row("q", "glum", 0.5, "stalled")]
+    race = made_up(rows).race()
+    assert race[["ratio", "outcome"]].to_numpy().tolist() == [[0.2, "loss"], [1, "loss"]]
+
+
+def test_there_is_no_race_without_both_sides():
+    assert made_up([row("p", "estimator", 1), row("p", "lbfgs", 1)]).race().empty
+    assert made_up([row("p", "glum", 1), row("p", "lbfgs", 1)]).race().empty
+    race = made_up([row("p", "estimator", 1), row("p", "glum", status="skipped")]).race()
+    assert race["outcome"].tolist() == ["unopposed"]
+    assert race["ratio"].isna().all()
