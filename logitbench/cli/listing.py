@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 import textwrap
 from collections.abc import Callable, Iterator
@@ -61,10 +62,10 @@ def _solver(solver: Solver) -> list[str]:
         "weights": solver.weights,
         "intercept": solver.intercept,
     }
-    abilities = [" ".join(solver.penalties), " ".join(word for word in able if able[word])]
+    abilities = [", ".join(solver.penalties), ", ".join(word for word in able if able[word])]
     return [
         solver.summary,
-        "; ".join(filter(None, [*abilities, "timed as a whole fit" if solver.timing == "fit" else ""])),
+        "; ".join(filter(None, [*abilities, "whole fit" if solver.timing == "fit" else ""])),
         _options(solver.defaults),
         solver.not_installed() or "",
     ]
@@ -99,12 +100,12 @@ def _suites() -> Entries:
 def _opening_comment(path: Path) -> str:
     lines = path.read_text(encoding="utf-8").splitlines()
     comment = " ".join(line.lstrip("# ") for line in takewhile(lambda line: line.startswith("#"), lines))
-    return comment.partition(". ")[0]
+    return re.split(r"(?<=\.) ", comment)[0]
 
 
 def _plugin(plugin: Plugin) -> list[str]:
     offers = [
-        f"{len(names)} {kind if len(names) > 1 else kind[:-1]}"
+        f"{len(names)} {(kind if len(names) > 1 else kind[:-1]).replace('dataset', 'data set')}"
         for kind, names in plugin.offers.items()
         if names
     ]

@@ -1,10 +1,12 @@
 """The `datasets` of a suite."""
 
 import os
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from inspect import Parameter
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 from pydantic import ValidationError
@@ -22,13 +24,23 @@ PATH_KEYS = ("path", "test_path")
 ARRAY_KEYS = ("X", "y", "sample_weight", "feature_names")
 FIXED_KEYS = {*LIST_VALUED, *ARRAY_KEYS}
 _SPEC_KEYS = [key for key in DatasetSpec.model_fields if key not in ("data", "options")]
+# The keys that hold text, each with the types that mean something else there, such as a column's number.
+_TEXT_KEYS: dict[str, tuple[type, ...]] = {
+    **dict.fromkeys(LIST_VALUED, (int,)),
+    **dict.fromkeys(("target", "weight"), (int, NoneType)),
+    **dict.fromkeys(("name", "sheet", *PATH_KEYS), (NoneType,)),
+    "missing": (),
+}
 
 
-def with_found_files(entry: Entry, folder: Path) -> Entry:
-    """The entry with each of its paths made whole."""
-    fields = dict(entry.fields)
+def with_names_and_files(entry: Entry, folder: Path) -> Entry:
+    """The entry with its names as they were typed, and each of its paths made whole."""
+    fields = {
+        key: item.as_written(*_TEXT_KEYS[key]) if key in _TEXT_KEYS else item
+        for key, item in entry.fields.items()
+    }
     for key in fields.keys() & PATH_KEYS:
-        found = [Item(str(_find(item, folder)), item.place) for item in entry.axis(key)]
+        found = [Item(str(_find(item, folder)), item.place) for item in fields[key].choices()]
         fields[key] = Item(found, fields[key].place)
     return Entry(entry.item, fields, entry.fixed)
 
@@ -38,9 +50,12 @@ def _find(item: Item, folder: Path) -> Path:
         item.fail(f"a path is text, not {item.plain()!r}")
     written = os.path.expanduser(item.value)
     folders = [folder, *filter(None, [os.environ.get(DATA_VARIABLE)])]
-    tried = list(dict.fromkeys(Path(place, written).absolute() for place in folders))
-    path = next(filter(os.path.isfile, tried), None)
+    # macOS stores an accent apart from its letter, and a file or a suite may have come from there.
+    spellings = [written, *(unicodedata.normalize(form, written) for form in ("NFC", "NFD"))]
+    candidates = (Path(place, spelling).absolute() for place in folders for spelling in spellings)
+    path = next(filter(os.path.isfile, candidates), None)
     if path is None:
+        tried = dict.fromkeys(Path(place, written).absolute() for place in folders)
         hint = "" if len(folders) > 1 or os.path.isabs(written) else f"; ${DATA_VARIABLE} is not set"
         item.fail(f"there is no file {written!r}: looked for {' and '.join(map(str, tried))}{hint}")
     return path.parent.resolve() / path.name  # a link keeps its name, which tells the format

@@ -18,6 +18,7 @@ class Item:
 
     value: Any
     place: str
+    text: str | None = None  # how a file spells a single value
 
     def fail(self, message: str) -> NoReturn:
         raise InputError(f"{self.place}: {message}") from None
@@ -60,6 +61,12 @@ class Item:
         if self.is_mapping:
             return {key: item.plain() for key, item in self.fields().items()}
         return [item.plain() for item in self.choices()] if self.is_list else self.value
+
+    def as_written(self, *kept: type) -> Item:
+        """Names as they were typed: `1.10` is not 1.1, nor `true` a truth. The types `kept` stay."""
+        if self.is_list:
+            return Item([choice.as_written(*kept) for choice in self.choices()], self.place)
+        return self if self.text is None or type(self.value) in kept else Item(self.text, self.place)
 
     def read(self, key: str, kind: TypeAdapter[Any]) -> Any:
         """The value, converted to `kind`."""

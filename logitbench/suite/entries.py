@@ -27,12 +27,15 @@ class Entry:
 
     def required(self, key: str) -> list[Item]:
         if key not in self.fields:
-            self.item.fail(f"this entry needs the key {key!r}; it has {', '.join(self.fields) or 'none'}")
+            example = "{name: gd, learning_rate: 0.1}" if key == "name" else "{penalty: l2, C: 1}"
+            self.item.fail(f"this entry needs the key {key!r}, as in {example}")
         return self.axis(key)
 
 
 def entries_of(section: Item, bare_key: str, fixed: Collection[str] = ()) -> list[Entry]:
     """The section's entries. A bare word, such as `lbfgs`, is the value of `bare_key`."""
+    if isinstance(section.value, str) and "," in section.value:
+        section.fail(f"a list goes in brackets: [{section.value}]")
     members = section.choices()
     return [Entry(item, item.fields() if item.is_mapping else {bare_key: item}, fixed) for item in members]
 

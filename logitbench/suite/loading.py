@@ -17,7 +17,7 @@ from logitbench.suite.datasets import (
     FIXED_KEYS,
     distinct_datasets,
     expand_datasets,
-    with_found_files,
+    with_names_and_files,
 )
 from logitbench.suite.document import Item, refuse_unknown
 from logitbench.suite.entries import Entry, entries_of, folded
@@ -99,7 +99,7 @@ def _expanded(fields: dict[str, Item], folder: Path, registry: Registry, only_so
     sizes |= {key: fields[key].count for key in _GRIDS}
     _refuse_huge(sizes, fields)
 
-    sections["datasets"] = datasets = [with_found_files(entry, folder) for entry in datasets]
+    sections["datasets"] = datasets = [with_names_and_files(entry, folder) for entry in datasets]
     name = _name(fields["name"])
     settings = {key: _setting(key, fields[key]) for key in _SETTINGS}
     return Suite(
@@ -127,7 +127,7 @@ def _refuse_huge(sizes: dict[str, int], fields: dict[str, Item]) -> None:
 def _name(item: Item) -> str:
     if item.is_list or item.is_mapping or item.value is None or not str(item.value).strip():
         item.fail(f"name is {item.plain()!r}: it should be a word or a few")
-    return str(item.value)
+    return item.text or str(item.value)
 
 
 def _setting(key: str, item: Item) -> Any:

@@ -85,7 +85,7 @@ class Suite:
                 parts = [title, penalty.label]
                 parts += [] if fit_intercept else ["no intercept"]
                 parts += ["ovr"] if multiclass == "ovr" else []
-                parts += [] if self.seed == [0] else [f"seed={seed}"]
+                parts += [f"seed={seed}"] if seed else []  # a label stays the same when seeds are added
                 problems.append(
                     ProblemSpec(dataset, penalty, fit_intercept, multiclass, seed, ", ".join(parts))
                 )

@@ -1,10 +1,12 @@
 """Reads YAML 1.2 into items that know their lines. No tag builds an object, so reading runs no code."""
 
+import re
 from pathlib import Path
+from typing import Any
 
 from charset_normalizer import from_bytes
 from ruamel.yaml import YAML
-from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.composer import Composer, MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 from ruamel.yaml.reader import ReaderError
@@ -14,19 +16,25 @@ from logitbench.suite.document import Item
 
 MAX_BYTES = 1_000_000  # both as saved and with every alias written out
 MAX_DEPTH = 20
+MAX_VALUES = 25_000  # as saved; these, and not the bytes, are what takes time to parse
 
 _TAG = "tag:yaml.org,2002:"
 _TYPED = {_TAG + kind for kind in ("int", "float", "bool", "null")}
 _UNTYPED = {_TAG + kind for kind in ("str", "timestamp", "value", "map", "seq")}
-_TEXT_KEYS = {"name", "path", "test_path", "sheet"}  # `name: 1.10` is not the number 1.1
+_TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep, which is the limit"
+_COMMAS = "write numbers with no comma, as in 0.5 and 10000, and put a space after each comma of a list"
+# A tab that indents is an error, and a quoted one is a delimiter. Any other is a space, which ruamel denies.
+_LOOSE_TAB = re.compile(r"""^[ \t]*+(?=[^\s#])|['"]\t['"]|(\t)""", re.MULTILINE)
 
 
 def read_yaml(path: Path) -> Item:
     text = _text_of(path)
     yaml = YAML(typ="safe", pure=True)
-    yaml.max_depth = MAX_DEPTH
+    yaml.max_depth, yaml.Composer = MAX_DEPTH, _CountingComposer
     try:
         root = yaml.compose(text)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
     except MaxDepthExceededError as error:
         raise InputError(f"{path}, line {error.problem_mark.line + 1}: {_TOO_DEEP}") from None
     except MarkedYAMLError as error:
@@ -36,11 +44,17 @@ def read_yaml(path: Path) -> Item:
         raise InputError(f"{path}, line {line}: YAML does not allow {chr(error.character)!r}") from None
     if root is None:
         raise InputError(f"{path}: the suite is empty; it needs at least `datasets`")
-    builder = _Builder(path, yaml)
-    return builder.build(root).item
+    return _Builder(path, text, yaml, root).build(root).item
 
 
-_TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep, which is the limit"
+class _CountingComposer(Composer):
+    values = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self.values += 1
+        if self.values > MAX_VALUES:
+            raise InputError(f"it has more than {MAX_VALUES:,} values, which is the limit for a suite")
+        return super().compose_node(parent, index)
 
 
 def _text_of(path: Path) -> str:
@@ -54,7 +68,8 @@ def _text_of(path: Path) -> str:
     text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
     if text is None:
         raise InputError(f"{path}: it is not a text file, so it is not a suite")
-    return str(text)
+    lines = re.sub(r"\r\n?", "\n", str(text)).replace("\N{NO-BREAK SPACE}", " ")
+    return _LOOSE_TAB.sub(lambda match: " " if match[1] else match[0], lines)
 
 
 def _explained(error: MarkedYAMLError, text: str) -> str:
@@ -81,8 +96,8 @@ class _Built:
 class _Builder:
     """Builds each node once, however many aliases point to it."""
 
-    def __init__(self, path: Path, yaml: YAML) -> None:
-        self.path = path
+    def __init__(self, path: Path, text: str, yaml: YAML, root: Node) -> None:
+        self.path, self.text, self.root = path, text, root
         self.constructor = yaml.constructor
         self.built: dict[int, _Built | None] = {}
 
@@ -99,13 +114,25 @@ class _Builder:
         if node.tag not in _TYPED | _UNTYPED:
             self._at(node).fail(f"a suite is plain data, and takes no tag such as {node.tag}")
         if isinstance(node, ScalarNode):
-            return _Built(self._at(node, self._scalar(node)), len(node.value) + 1, [])
-        if isinstance(node, MappingNode):
-            return self._mapping(node)
+            return _Built(Item(self._scalar(node), self._at(node).place, node.value), len(node.value) + 1, [])
+        return self._mapping(node) if isinstance(node, MappingNode) else self._list(node)
+
+    def _list(self, node: Node) -> _Built:
         parts = [self.build(member) for member in node.value]
+        if any(map(_is_blank, node.value)):
+            self._at(node).fail("this list has a `-` with nothing after it")
+        if all(isinstance(part.item.value, int | float) for part in parts):
+            written = re.sub("#.*", "", self.text[node.start_mark.index : node.end_mark.index])
+            groups = re.split(r",\s+", written.strip("[] \n"))
+            one_number = r"\d+,\d+|\d{1,3}(,\d{3})+"
+            for group in groups:  # [1,2] is two numbers, but [10,000] and [0,1, 0,5] were not meant so
+                if re.search(r"\d,0\d\d\b", group) or (len(groups) > 1 and re.fullmatch(one_number, group)):
+                    self._at(node).fail(f"{group[:40]} could be one number or more; {_COMMAS}")
         return _Built(self._at(node, [part.item for part in parts]), 1, parts)
 
     def _scalar(self, node: ScalarNode) -> object:
+        if node.value == "None" and not node.style:
+            return None
         try:
             return self.constructor.construct_object(node) if node.tag in _TYPED else node.value
         except (ValueError, KeyError, IndexError):
@@ -128,11 +155,16 @@ class _Builder:
             item = parts[-1].item
             if key == "<<":
                 merged = _merged(item)
-            elif key in _TEXT_KEYS and isinstance(item.value, int | float):
-                own[key] = self._at(key_node, value_node.value)
-            elif item.value is not None or value_node.value:  # a key with nothing after it keeps its default
-                own[key] = self._at(key_node, item.value)
+            elif not _is_blank(value_node):
+                own[key] = Item(item.value, self._at(key_node).place, item.text)
+            elif node is not self.root or node.flow_style:  # an emptied section or setting keeps its default
+                hint = _COMMAS if key.isdigit() else "write `key: value`, with a space after the colon"
+                self._at(key_node).fail(f"the key {key!r} has no value; {hint}")
         return _Built(self._at(node, merged | own), 1 + sum(map(len, seen)), parts)
+
+
+def _is_blank(node: Node) -> bool:
+    return node.tag == _TAG + "null" and not node.value
 
 
 def _merged(sources: Item) -> dict[str, Item]:

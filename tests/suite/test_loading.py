@@ -65,6 +65,39 @@ def test_saved_forms(rich, load, encoding, newline):
 
 
 @pytest.mark.parametrize(
+    ("clean", "typed"),
+    [
+        (" ", "\N{NO-BREAK SPACE}"),
+        (": ", ":\t"),
+        ("\n", "\t\n"),
+        ("\n", "\t# why\n\t\n"),
+        ("é", "e\N{COMBINING ACUTE ACCENT}"),
+        ("[0, 1]", "[0,1]"),
+        ("[0, 1]", "\n- 0  # not 1,000\n- 1"),
+        ("[0.1, 1.0e4]", "[0.1,10_000]"),
+        ("seed:", "max_iter: None\nrepeats:\nseed:"),
+    ],
+)
+def test_typed_forms(rich, load, clean, typed):
+    assert load(RICH.replace(clean, typed)) == rich
+
+
+def test_names_of_columns_and_values_stay_as_typed(tmp_path, load):
+    (tmp_path / "1.10").touch()
+    entry = "{path: 1.10, target: TRUE, drop: [1.50, None, 3], missing: [null, 007], delimiter: '\t'}"
+    suite = load(f"solvers: walk\ndatasets: {entry}")
+    (spec,) = suite.datasets
+    assert (spec.path.name, spec.target, spec.delimiter) == ("1.10", "TRUE", "\t")
+    assert (spec.drop, spec.missing) == (("1.50", "None", 3), ("null", "007"))
+    assert load(suite.to_yaml()) == suite
+
+
+def test_more_seeds_leave_the_labels_of_the_others_alone(load):
+    first, second = (problem.label for problem in load(BASE + "seed: [0, 1]").problems())
+    assert (first, second) == (load(BASE).problems()[0].label, load(BASE + "seed: 1").problems()[0].label)
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "none",
