@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -51,16 +51,16 @@ def run(
     if scheduler is not None and client is not None:
         raise InputError("give scheduler or client, not both")
     resumed = None if resume is None else Path(resume)
-    source = suite_or_saved(suite, resumed)
     plugins = _listed(plugins)
     objects = [plugin for plugin in plugins if isinstance(plugin, Solver)]
     registry = Registry(plugin for plugin in plugins if not isinstance(plugin, Solver))
     for fault in registry.faults:
         say(f"Warning: {fault}")
     chosen = _named(_listed(solvers), objects)
-    if isinstance(source, Mapping) and "solvers" in source:
-        source = {**source, "solvers": _named(source["solvers"], objects)}
+    if isinstance(suite, Mapping) and "solvers" in suite:
+        suite = {**suite, "solvers": _named(suite["solvers"], objects)}
     add_solvers(registry, objects)
+    source = suite_or_saved(suite, resumed, registry, chosen)
     display = Display(say, shows_progress=not quiet and sys.stderr.isatty())
     session = Session(
         registry, display, None if out is None else Path(out), resumed, jobs, client or scheduler
@@ -84,12 +84,21 @@ def reported(folder: Path) -> Report:
     return results
 
 
-def suite_or_saved(suite: SuiteSource | None, resume: Path | None) -> SuiteSource:
+def suite_or_saved(
+    suite: SuiteSource | None, resume: Path | None, registry: Registry, chosen: Sequence[str]
+) -> SuiteSource:
     if suite is not None:
         return suite
     if resume is None:
         raise InputError("give a suite to run, or a results folder to resume")
-    return read_run(resume)["suite"]
+    saved = read_run(resume)
+    for name, solver in saved["solvers"].items():
+        if name not in registry.solvers and not chosen:  # a results folder never says what code to run
+            raise InputError(
+                f"{resume} has the solver {name!r} from the plugin {solver['plugin']}, which is not loaded; "
+                "give it with --plugin, or choose solvers with --solver"
+            )
+    return saved["suite"]
 
 
 def _listed(value: Any) -> list[Any]:

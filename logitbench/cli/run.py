@@ -55,7 +55,7 @@ def command(
 
     display = Display(_say, shows_progress=sys.stderr.isatty())
     session = Session(registry, display, out, resume, jobs, scheduler)
-    written, dataset = api.suite_or_saved(source, resume), None
+    written, dataset = api.suite_or_saved(source, resume, registry, solvers), None
     if source and _is_data_file(Path(source), target):
         written, dataset = _suite_for(Path(source), target, registry, display.shows_progress)
     elif target is not None:

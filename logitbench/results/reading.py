@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from logitbench.results.curves import current_curves, schema
-from logitbench.results.format import COLUMNS, GRIDS_FOLDER, KEY, TABLE_FILE, read_run
+from logitbench.results.format import COLUMNS, CURVES_FILE, GRIDS_FOLDER, KEY, TABLE_FILE, read_run
 from logitbench.results.table import read_columns, read_rows
 
 if TYPE_CHECKING:
@@ -51,8 +51,10 @@ def load_results(folder: str | Path) -> Results:
 def _read_table(file: Path) -> pd.DataFrame:
     import pandas as pd
 
-    columns = list(dict.fromkeys([*COLUMNS, *read_columns(file)]))
-    table = pd.DataFrame([[row.get(name) for name in columns] for row in read_rows(file)], columns=columns)
+    has_begun = file.exists() or file.with_name(CURVES_FILE).exists()
+    saved, rows = (read_columns(file), read_rows(file)) if has_begun else ([], iter(()))
+    columns = list(dict.fromkeys([*COLUMNS, *saved]))
+    table = pd.DataFrame([[row.get(name) for name in columns] for row in rows], columns=columns)
     return table.astype({name: kind for name in columns if (kind := COLUMNS.get(name, float)) is not int})
 
 

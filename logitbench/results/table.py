@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from logitbench.errors import InputError
-from logitbench.results.format import COLUMNS, KEY
+from logitbench.results.format import COLUMNS, JOURNAL_FILE, KEY
 
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 _NEEDS_APOSTROPHE = ("=", "+", "-", "@", "\t", "\r", "\n", " ", "'")
@@ -42,10 +42,11 @@ def read_rows(file: Path) -> Iterator[dict[str, Any]]:
 
 
 def _records(file: Path) -> Iterator[list[str]]:
+    # While there is a journal, rows are being appended, and a line with no end was cut short.
+    ends = ("\n", "\r") if file.with_name(JOURNAL_FILE).exists() else ""
     try:
         with file.open(encoding="utf-8-sig", errors="replace", newline="") as lines:
-            # A last line with no end is a write that was cut short.
-            yield from filter(None, csv.reader(line for line in lines if line.endswith(("\n", "\r"))))
+            yield from filter(None, csv.reader(line for line in lines if line.endswith(ends)))
     except (OSError, csv.Error) as error:
         raise InputError(f"{file} cannot be read: {error}") from None
 

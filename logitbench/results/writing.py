@@ -81,8 +81,8 @@ class ResultsWriter:
         self._columns = list(
             dict.fromkeys([*COLUMNS, *([] if is_new else read_columns(self._table)), *extra_columns])
         )
+        self.save_run(run)  # first: with this file alone, the folder opens and resumes
         self._rewrite([] if is_new else self.rows())  # also drops a line that was cut short
-        self.save_run(run)
 
     def rows(self) -> Iterator[dict[str, Any]]:
         return read_rows(self._table)

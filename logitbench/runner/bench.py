@@ -1,7 +1,6 @@
 """What a worker can be asked to do. It holds the plugins and one problem."""
 
 import pickle
-import platform
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -32,13 +31,14 @@ class Bench:
             self._registry = plugins.load(self._folder / "plugins")
             present = [self._registry.solvers[name] for name in solvers if name in self._registry.solvers]
             packages, digests = provenance.core_packages(), {}
+            extras = {module for solver in self._registry.solvers.values() for module in solver.requires}
             for solver in present:
                 digests[solver.name], used = provenance.solver_provenance(
-                    solver, plugins.objects.get(solver.name, b"")
+                    solver, extras, plugins.objects.get(solver.name, b"")
                 )
                 packages |= used
             self._inventory = Inventory(
-                platform.node(),
+                provenance.host_name(),
                 provenance.describe_machine(),
                 packages,
                 provenance.core_digest(),
@@ -61,6 +61,8 @@ class Bench:
         self._train = self._parts(whole.fresh(**self._strength))
         self._test = self._parts(self._whole(test)) if test else []
         self._optima: list[Optimum] = [pickle.loads(optimum) for optimum in optima]
+        if self._optima:  # the judge's kernels must not be loaded at some solver's expense
+            self._judge(0).score(self._train[0].zeros() + 1, 0.0, 0, 0.0)
 
     def certify(self, target_gap: float, budget: float, compile_limit: float) -> Certificate:
         optima: list[Optimum] = []
@@ -127,9 +129,11 @@ class Bench:
 
     def _trial(self, entry: Entry, part: int, limits: Limits) -> Trial:
         solver = self._registry.solvers[entry.solver]
-        judge = Judge(self._train[part], self._optima[part], self._test[part] if self._test else None)
         objective = self._objective(solver.layout, part)
-        return Trial(solver, pickle.loads(entry.options), objective, judge, limits, self._beacon)
+        return Trial(solver, pickle.loads(entry.options), objective, self._judge(part), limits, self._beacon)
+
+    def _judge(self, part: int) -> Judge:
+        return Judge(self._train[part], self._optima[part], self._test[part] if self._test else None)
 
     def _objective(self, layout: str, part: int) -> Objective:
         """An objective that shares nothing with any other but memory that cannot be written."""

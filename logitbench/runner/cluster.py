@@ -19,6 +19,7 @@ from logitbench.runner.task import Arrays, Event, Task
 
 try:
     import distributed
+    from distributed.comm import get_address_host
 except ImportError:
     raise InputError("a cluster needs Dask: pip install 'logitbench[cluster]'") from None
 
@@ -156,8 +157,8 @@ _one_at_a_time = threading.Lock()  # however many threads the Dask worker has
 
 def _run_on_worker(pickled_task: bytes, rows: _Sealed, run: str, key: str) -> None:
     task: Task = pickle.loads(pickled_task)
-    dask_worker = distributed.get_worker()
-    queue = distributed.Queue(run, client=distributed.get_client())
+    dask_worker, client = distributed.get_worker(), distributed.get_client()
+    queue = distributed.Queue(run, client=client)
 
     def emit(event: Event | Ended | _Started) -> None:
         queue.put(pickle.dumps((key, event)))
@@ -173,6 +174,8 @@ def _run_on_worker(pickled_task: bytes, rows: _Sealed, run: str, key: str) -> No
             state = dask_worker.state.tasks.get(key)
             return lodger.is_over.is_set() or state is None or state.state == "cancelled"
 
+        machines = [get_address_host(address) for address in client.nthreads()]
+        lodger.host.jobs = max(machines.count(get_address_host(dask_worker.address)), 1)
         try:
             emit(_Started(dask_worker.address))
             supervise(task, rows.arrays, lodger.host, emit, cancelled)

@@ -80,13 +80,7 @@ class Coordinator:
 
     def _submit(self, problem: Problem, arrays: Arrays) -> None:
         label = problem.label
-        task = Task(
-            problem,
-            self._settings,
-            dict(self._saved[label]),
-            max(self._backend.jobs, 1),
-            label in self._losses,
-        )
+        task = Task(problem, self._settings, dict(self._saved[label]), is_retry=label in self._losses)
         self._running[label] = task, arrays
         self._backend.submit(task, arrays)
 
@@ -119,8 +113,9 @@ class Coordinator:
             self._writer.supersede({(label, *name) for name in began.stale})
             for name in began.stale:
                 del self._saved[label][name]
+            self._display.superseded(label, began.stale, {entry.name for entry in self._settings.entries})
         self._count(label, len(self._settings.entries) - began.to_do - self._counted[label])
-        run = with_host(self._run, began.inventory, self._running[label][0].jobs)
+        run = with_host(self._run, began.inventory, began.jobs)
         if began.to_do and run != self._run:
             self._writer.save_run(run)
             self._run = run

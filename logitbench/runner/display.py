@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
+
+from logitbench.results.format import SUPERSEDED_FILE
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
     from logitbench.datasets import Dataset
+    from logitbench.runner.task import Name
 
 DATASETS_DESCRIBED = 20
 
@@ -30,6 +33,14 @@ class Display:
             self.say(f"{label}: {rows:,} training rows, {columns:,} features, {len(dataset.classes)} classes")
             for note in dataset.notes:
                 self.say(f"  {note}")
+
+    def superseded(self, label: str, stale: Sequence[Name], planned: Collection[Name]) -> None:
+        """Rows that are about to be measured again need no word; those that only leave the table do."""
+        if gone := [solver for solver, params in stale if (solver, params) not in planned]:
+            self.say(
+                f"{label}: the rows of {', '.join(dict.fromkeys(gone))} are of other data, settings "
+                f"or hardware, and have moved to {SUPERSEDED_FILE}. --resume alone measures them again."
+            )
 
     @contextmanager
     def progress(self, runs: int) -> Iterator[None]:

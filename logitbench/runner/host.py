@@ -1,6 +1,5 @@
 """One machine's side of a run: its workers, the data files that they map, and the guard over both."""
 
-import platform
 import shutil
 import subprocess
 import sys
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from logitbench.runner import guard
 from logitbench.runner.process import Worker
+from logitbench.runner.provenance import host_name
 from logitbench.runner.shared import share
 from logitbench.runner.task import Arrays
 
@@ -20,7 +20,8 @@ from logitbench.runner.task import Arrays
 class Host:
     def __init__(self, threads: int, workers: int = 1) -> None:
         """Start the workers now, so that their imports overlap whatever the caller does next."""
-        self.name = platform.node()
+        self.name = host_name()
+        self.jobs = workers  # problems that share this machine's cores and memory
         self._scratch = Path(tempfile.mkdtemp(prefix="logitbench-"))
         self._guard = subprocess.Popen(
             [sys.executable, "-P", guard.__file__, str(self._scratch)],
@@ -47,7 +48,7 @@ class Host:
 
     @contextmanager
     def data(self, fingerprint: str, arrays: Arrays) -> Iterator[Path]:
-        """A folder that holds `arrays` as the files `rows` and `test`. It stays until other data needs room."""
+        """A folder with `arrays` in the files `rows` and `test`. It stays until other data needs room."""
         folder = self._scratch / f"data-{fingerprint}"
         with self._lock:
             if fingerprint not in self._users:

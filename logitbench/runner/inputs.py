@@ -1,4 +1,4 @@
-"""A suite's problems with their rows. Every data set is read before anything runs, so that a bad one stops it."""
+"""A suite's problems with their rows. All are read before anything runs, so that a bad file stops it."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
@@ -12,9 +12,7 @@ from logitbench.runner.display import Display
 from logitbench.runner.task import Arrays, Problem
 from logitbench.suite import ProblemSpec, Suite
 
-KEPT_ENTRIES = (
-    100_000_000  # of all matrices together; data sets past this are read again when their turn comes
-)
+KEPT_ENTRIES = 100_000_000  # of all matrices together; data sets past this are read again in their turn
 
 
 class Inputs:

@@ -5,7 +5,7 @@ from math import inf
 from typing import Any
 
 from logitbench.contract import Ladder
-from logitbench.runner.process import Failure, Worker
+from logitbench.runner.process import OWN_WORK_LIMIT, Failure, Worker
 from logitbench.runner.task import Entry, Settings
 from logitbench.trial import Checkpoint, Outcome
 from logitbench.trial.clock import RUNNING
@@ -75,7 +75,7 @@ class Measurement:
         iterates = [found.w for found in self.outcomes.values() if found.final and found.final.cost != inf]
         if sum(w is not None for w in iterates) == self.parts:
             try:
-                self.scores = self._worker.call("score", iterates, within=self._limits.warmup_timeout)
+                self.scores = self._worker.call("score", iterates, within=OWN_WORK_LIMIT)
             except Failure as failure:
                 self.output += f"The model could not be scored. {failure.reason}\n{failure.details}"
             self.output += self._worker.take_output()

@@ -12,7 +12,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, Any
@@ -27,7 +27,7 @@ from logitbench.trial.outcome import Checkpoint
 GRACE = 0.75  # seconds past a limit in which a solver may still stop by itself
 POLL = 0.1
 POLLS_PER_CENSUS = 10  # finding a worker's children is dear
-START_UP_LIMIT = 600.0
+OWN_WORK_LIMIT = 600.0  # seconds for the harness's own start-up and compilation, whatever the suite's limits
 OUTPUT_KEPT = 32_000  # bytes from each end
 THREAD_VARIABLES = (
     "OMP_NUM_THREADS",
@@ -74,10 +74,13 @@ class Worker:
         self._start()
 
     def set_up(self, method: str, *arguments: Any) -> Any:
-        """Make a request that every replacement of this process must be given too."""
-        self._context.pop(method, None)
+        """Make a request that every replacement of this process must be given too.
+
+        It takes the place of its namesake, and of all that came after that.
+        """
+        self._context = dict(takewhile(lambda request: request[0] != method, self._context.items()))
         self._ensure_started()
-        value = self._request(method, arguments, START_UP_LIMIT)
+        value = self._request(method, arguments, OWN_WORK_LIMIT)
         self._context[method] = arguments
         return value
 
@@ -99,7 +102,7 @@ class Worker:
         self._log.seek(0)
         output, self._output_head = self._output_head + self._log.read(), b""
         if output:
-            self._log.truncate(0)
+            self._clear_log()
         return output.decode("utf-8", errors="replace")
 
     def close(self) -> None:
@@ -142,7 +145,7 @@ class Worker:
         self._start()
         try:
             for method, arguments in self._context.items():
-                self._request(method, arguments, START_UP_LIMIT)
+                self._request(method, arguments, OWN_WORK_LIMIT)
         except Failure:
             self._kill()
             raise
@@ -231,8 +234,12 @@ class Worker:
         self._output_head = self._output_head or self._log.read(OUTPUT_KEPT) + b"\n[...]\n"
         self._log.seek(-OUTPUT_KEPT, os.SEEK_END)
         tail = self._log.read(OUTPUT_KEPT)
-        self._log.truncate(0)
+        self._clear_log()
         self._log.write(tail)
+
+    def _clear_log(self) -> None:
+        self._log.seek(0)  # on Windows the worker writes at this position, not at the end
+        self._log.truncate()
 
 
 def _relay(pipe: IO[bytes], replies: "SimpleQueue[tuple | None]") -> None:

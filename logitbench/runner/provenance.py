@@ -19,14 +19,27 @@ import psutil
 
 from logitbench.contract import Solver
 
+HOST_VARIABLE = "LOGITBENCH_HOST"
 CORE_PACKAGES = ("logitbench", "numpy", "scipy", "numba")
-_CORE_CODE = ("objective", "numerics", "optimum", "trial", "estimator.py", "compiled.py", "contract.py")
+_CORE_CODE = ("objective", "numerics", "optimum", "trial", "estimator.py", "compiled", "contract.py")
 _DISTRIBUTIONS = {"sklearn": "scikit-learn"}
 _IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
 
 
 def digest(*values: object) -> str:
     return sha256(ascii(values).encode()).hexdigest()[:12]
+
+
+def host_name() -> str:
+    return os.environ.get(HOST_VARIABLE) or platform.node()
+
+
+def usable_memory() -> int:
+    """The machine's, or a container's share of it."""
+    total = psutil.virtual_memory().total
+    with suppress(OSError, ValueError):
+        return min(total, int(Path("/sys/fs/cgroup/memory.max").read_bytes()))
+    return total
 
 
 def usable_cores() -> int:
@@ -36,7 +49,7 @@ def usable_cores() -> int:
 def describe_machine() -> dict[str, Any]:
     from threadpoolctl import threadpool_info
 
-    cpu, memory = _cpu_name(), psutil.virtual_memory().total
+    cpu, memory = _cpu_name(), usable_memory()
     blas = {
         f"{pool['internal_api']} {pool['version']}"
         for pool in threadpool_info()
@@ -74,11 +87,12 @@ def core_digest() -> str:
     return digest(core_packages(), [_sources(root / name)[0] for name in _CORE_CODE])
 
 
-def solver_provenance(solver: Solver, pickled: bytes = b"") -> tuple[str, dict[str, str]]:
+def solver_provenance(solver: Solver, extras: set[str], pickled: bytes) -> tuple[str, dict[str, str]]:
     """A digest of the solver's code, and the versions of the libraries that it may use.
 
     The code is the solver's whole file or package and the local code that it imports; for a solver that
-    was given as an object, also its pickle.
+    was given as an object, also its pickle. `extras` are the modules that any solver requires: to install
+    another solver's changes nothing for this one.
     """
     packages = {name: _version(name) or "not installed" for name in solver.requires.values()}
     module = getattr(solver.function, "__module__", None) or "__main__"
@@ -87,12 +101,12 @@ def solver_provenance(solver: Solver, pickled: bytes = b"") -> tuple[str, dict[s
     while pending:
         code, imports = _sources(pending.pop())
         digests.append(code)
-        for name in sorted(imports - {*CORE_PACKAGES, *sys.stdlib_module_names}):
+        for name in sorted(imports - {*CORE_PACKAGES, *extras, *sys.stdlib_module_names}):
             place = _location(name)
             if place is None or place in seen:
                 continue
             seen.add(place)
-            package = solver.requires.get(name) or _DISTRIBUTIONS.get(name, name)
+            package = _DISTRIBUTIONS.get(name, name)
             if not _is_installed(place):
                 pending.append(place)
             elif installed := _version(package):

@@ -11,14 +11,12 @@ from logitbench.results.curves import Curve
 from logitbench.results.format import FAULTS
 from logitbench.runner.host import Host
 from logitbench.runner.measurement import Measurement
-from logitbench.runner.process import Failure, Worker
+from logitbench.runner.process import OWN_WORK_LIMIT, Failure, Worker
 from logitbench.runner.provenance import digest
 from logitbench.runner.rows import row_and_curve, sentence
 from logitbench.runner.task import Arrays, Began, Emit, Entry, Finished, Inventory, Measuring, Name, Task
 
-INTERLEAVED = (
-    48  # entries whose repeats take turns; this bounds the memory held, and the work that a kill costs
-)
+INTERLEAVED = 48  # entries whose repeats take turns; this bounds memory, and the work that a kill costs
 MEMORY_SHARE = 0.8  # of the machine's, for all of its workers, unless the suite sets a limit
 
 
@@ -34,11 +32,12 @@ def supervise(task: Task, arrays: Arrays, host: Host, emit: Emit, cancelled: Cal
                 f"a worker on {host.name} could not start: {failure.reason}\n{output}".strip()
             ) from None
         worker.take_output()
-        _Supervisor(task, inventory, worker, emit).measure(data, has_test_rows=arrays.test is not None)
+        _Supervisor(task, inventory, worker, emit, host.jobs).measure(data, arrays.test is not None)
 
 
 class _Supervisor:
-    def __init__(self, task: Task, inventory: Inventory, worker: Worker, emit: Emit) -> None:
+    def __init__(self, task: Task, inventory: Inventory, worker: Worker, emit: Emit, jobs: int) -> None:
+        self._jobs = jobs
         self._task, self._inventory, self._worker, self._emit = task, inventory, worker, emit
         self._problem, self._settings = problem, settings = task.problem, task.settings
         self._optimum: dict[str, Any] = {}
@@ -54,13 +53,13 @@ class _Supervisor:
 
     def measure(self, data: Path, has_test_rows: bool) -> None:
         stale, entries = self._plan()
-        self._emit(Began(stale, len(entries), self._inventory))
+        self._emit(Began(stale, len(entries), self._inventory, self._jobs))
         if not entries:
             return
         if has_test_rows:
             self._accuracy_column = "test_accuracy"
         memory = self._inventory.machine["memory"]
-        self._worker.memory_limit = self._settings.memory_limit or MEMORY_SHARE * memory / self._task.jobs
+        self._worker.memory_limit = self._settings.memory_limit or MEMORY_SHARE * memory / self._jobs
         try:
             self._certify(data)
         except Failure as failure:
@@ -71,7 +70,7 @@ class _Supervisor:
         for start in range(0, len(entries), INTERLEAVED):
             self._measure(entries[start : start + INTERLEAVED])
         if self._paths:
-            self._emit(self._worker.call("grid", list(self._paths), within=float("inf")))
+            self._emit(self._worker.call("grid", list(self._paths), within=OWN_WORK_LIMIT))
 
     def _plan(self) -> tuple[list[Name], list[Entry]]:
         """Which saved rows no longer stand, and which entries are then missing."""
@@ -102,10 +101,9 @@ class _Supervisor:
 
     def _certify(self, data: Path) -> None:
         self._emit(Measuring("the optimum"))
-        limits = self._settings.limits
         self._worker.set_up("open_problem", self._problem, data, [])
-        arguments = (limits.target_gap, self._settings.optimum_timeout, limits.warmup_timeout)
-        self._optimum, optima = self._worker.call("certify", *arguments, within=limits.warmup_timeout)
+        arguments = (self._settings.limits.target_gap, self._settings.optimum_timeout, OWN_WORK_LIMIT)
+        self._optimum, optima = self._worker.call("certify", *arguments, within=OWN_WORK_LIMIT)
         self._worker.set_up("open_problem", self._problem, data, optima)
         self._worker.take_output()
 
@@ -160,7 +158,7 @@ class _Supervisor:
             "target_gap": settings.limits.target_gap,
             "timeout": settings.limits.timeout,
             "threads": settings.threads,
-            "jobs": self._task.jobs,
+            "jobs": self._jobs,
             "host": self._inventory.host,
             "hardware": self._inventory.machine["hardware"],
             "signature": self._signature(entry),

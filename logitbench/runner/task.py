@@ -95,7 +95,6 @@ class Task:
     problem: Problem
     settings: Settings
     saved: dict[Name, Saved] = field(default_factory=dict)
-    jobs: int = 1
     is_retry: bool = False  # an earlier attempt lost its host
 
 
@@ -105,6 +104,7 @@ class Began(NamedTuple):
     stale: list[Name]
     to_do: int
     inventory: Inventory
+    jobs: int
 
 
 class Measuring(NamedTuple):

@@ -1,7 +1,9 @@
 """A stopwatch that runs only for the solver, and tells a monitor how long it may."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -27,23 +29,23 @@ class Monitor:
 RUNNING, WARMING_UP, COMPILING, OFF_CLOCK = ACTIVITIES = (
     "running",
     "warming up",
-    "compiling",
+    "compiling or importing",
     "being set up",
 )
 
 
 class Clock:
-    """Adds up the time between each `start` and `stop`, less what numba spends on its kernels."""
+    """Adds up the time between each `start` and `stop`, less first imports and numba's compilation."""
 
     def __init__(
         self, monitor: Monitor, limit: float, off_clock_limit: float, activity: str = RUNNING
     ) -> None:
         self.elapsed = 0.0
-        self.pauses: list[tuple[float, float]] = []  # when each compilation began, and how long it took
+        self.pauses: list[tuple[float, float]] = []  # when each began, and how long it took
         self._monitor, self._activity = monitor, activity
         self._limit, self._off_clock_limit = limit, off_clock_limit
         self._started: float | None = None
-        self._compiling_since = 0.0
+        self._paused_since = 0.0
         self._depth = 0
 
     def start(self) -> None:
@@ -58,6 +60,10 @@ class Clock:
         self._monitor.allow(self._off_clock_limit, OFF_CLOCK)
         return self.elapsed
 
+    @property
+    def paused(self) -> float:
+        return sum(length for _, length in self.pauses)
+
     @contextmanager
     def ignoring_compilation(self) -> Iterator["Clock"]:
         from numba.core import event
@@ -65,23 +71,47 @@ class Clock:
         event.Listener.register(Clock)  # not a base class, so that only a process that solves imports numba
         listener: Any = self
         event.register("numba:compiler_lock", listener)
+        # Every first import goes through this function, and no public hook tells when one ends.
+        importer: Any = sys.modules["importlib._bootstrap"]
+        load = importer._find_and_load
+        importer._find_and_load = partial(self._import, load)
         try:
             self.stop()
             yield self
         finally:
+            importer._find_and_load = load
             event.unregister("numba:compiler_lock", listener)
             self.stop()
 
     def notify(self, event: Any) -> None:
-        """Called by numba as it takes and gives back its compiler lock, which it does recursively."""
-        self._depth += 1 if event.is_start else -1
-        if self._started is None or self._depth != int(event.is_start):
+        """Called by numba as it takes and gives back its compiler lock."""
+        if event.is_start:
+            self._pause()
+        else:
+            self._resume()
+
+    def _import(self, load: Callable[..., Any], name: str, *arguments: Any) -> Any:
+        if name in sys.modules:
+            return load(name, *arguments)
+        self._pause()
+        try:
+            return load(name, *arguments)
+        finally:
+            self._resume(is_free=name in sys.modules)  # a failed import is paid for again in every run
+
+    def _pause(self) -> None:
+        self._depth += 1  # imports and compilations nest
+        if self._depth == 1 and self._started is not None:
+            self._paused_since = perf_counter()
+            self._monitor.allow(self._off_clock_limit - self.paused, COMPILING)
+
+    def _resume(self, is_free: bool = True) -> None:
+        self._depth -= 1
+        if self._depth or self._started is None:
             return
         now = perf_counter()
-        if event.is_start:
-            self._compiling_since = now
-            self._monitor.allow(self._off_clock_limit - sum(length for _, length in self.pauses), COMPILING)
-        else:
-            self.pauses.append((self._compiling_since, now - self._compiling_since))
-            self._started += now - self._compiling_since
-            self._monitor.allow(self._limit - self.elapsed - (now - self._started), self._activity)
+        if is_free:
+            since = max(self._paused_since, self._started)  # another thread may have begun it earlier
+            self.pauses.append((since, now - since))
+            self._started += now - since
+        self._monitor.allow(self._limit - self.elapsed - (now - self._started), self._activity)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
 
 WARM_UP_STEPS = 3
 COLD_SECONDS = 0.03  # a run shorter than this would show the cold caches that it began with
+DISTURBING = 0.1  # of the time limit; so much compiling leaves garbage and cold caches behind it
 MORE_STEPS = 1.15  # asked of a solver whose repeat fell short
 KEEPS_STATE = "It keeps state between runs: a later run had a head start on the first."
 
@@ -37,6 +37,7 @@ class Trial:
     judge: Judge
     limits: Limits = field(default_factory=Limits)
     monitor: Monitor = field(default_factory=Monitor)
+    _clocks: list[Clock] = field(default_factory=list, init=False)
 
     def warm_up(self) -> Outcome:
         """A few steps, or the cheapest fit, to get imports and compilation over with."""
@@ -53,9 +54,10 @@ class Trial:
         a repeat did not bear out; this one will be dearer.
         """
         first = self.warm_up()
-        modules = len(sys.modules)
+        self._clocks.clear()
         found = self._search(fits, unreliable)
-        if found.status == "timeout" and len(sys.modules) > modules and not fits:  # a late import, perhaps
+        paused = sum(clock.paused for clock in self._clocks)
+        if found.status == "timeout" and paused > DISTURBING * self.limits.timeout:
             found = self._search(fits, unreliable)
         if found.converged and self._keeps_state(first, found):
             return Outcome("error", KEEPS_STATE)
@@ -91,7 +93,8 @@ class Trial:
         return found
 
     def _clock(self, limits: Limits, activity: str) -> Clock:
-        return Clock(self.monitor, limits.timeout, limits.warmup_timeout, activity)
+        self._clocks.append(Clock(self.monitor, limits.timeout, limits.warmup_timeout, activity))
+        return self._clocks[-1]
 
     def _scored_run(self, limits: Limits, activity: str, min_steps: int = 1) -> Outcome:
         objective = self.objective.fresh()
