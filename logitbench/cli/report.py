@@ -22,7 +22,13 @@ from logitbench.cli.common import printable
     type=click.Choice(["png", "svg", "pdf", "md", "tex"]),
     help="Also write the figures (svg, pdf) or the tables (md, tex) in this format. Repeatable.",
 )
-@click.option("--target", type=float, metavar="GAP", help="Print the ranking at this looser target gap.")
+@click.option(
+    "--target-gap",
+    "target",
+    type=float,
+    metavar="GAP",
+    help="Rank at this looser target. Its figures and tables go into the subfolder gap-GAP.",
+)
 @click.option("--all-plots", is_flag=True, help="Draw figures for every problem, not just the first 20.")
 def command(
     folders: tuple[Path, ...],
@@ -49,5 +55,5 @@ def command(
     print_results(results, Console(), target)
     if out is None and len(parts) > 1:
         out = new_folder(Path("results"), "merged")
-    page = write_report(results, formats, folder=out, all_plots=all_plots)
+    page = write_report(results, formats, folder=out, target=target, all_plots=all_plots)
     click.echo(printable(f"\nReport: {page}"))

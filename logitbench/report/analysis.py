@@ -12,6 +12,7 @@ from logitbench.report.contest import Contest
 from logitbench.report.entrants import entrants, named_runs, run_name
 from logitbench.report.race import race
 from logitbench.report.retarget import retargeted
+from logitbench.report.text import counted
 
 if TYPE_CHECKING:
     from logitbench.results import Results
@@ -28,6 +29,17 @@ class Analysis:
         if target is not None:
             table = retargeted(table, results.curves, target)
         self.runs = named_runs(table.astype(dict.fromkeys(_MAY_BE_UNKNOWN, float)).fillna({"reason": ""}))
+
+    @property
+    def targets(self) -> str:
+        """Merged folders may have several."""
+        return ", ".join(f"{target:g}" for target in sorted(self.runs["target_gap"].unique()))
+
+    @property
+    def title(self) -> str:
+        """For a figure across problems."""
+        problems = counted(len(self.contest.problems), "problem")
+        return f"{self.run['suite']['name']}: {problems}, to a gap of {self.targets}"
 
     @cached_property
     def problems(self) -> dict[str, pd.DataFrame]:

@@ -38,23 +38,27 @@ def to_markdown(table: Table) -> str:
 
 
 def to_latex(table: Table) -> str:
-    """A `table` environment that needs the booktabs package."""
+    """A `table` environment that needs the booktabs and graphicx packages."""
 
     def row(cells: tuple[str, ...] | list[str]) -> str:
         return " & ".join(cell.translate(_LATEX) for cell in cells) + r" \\"
 
-    alignment = "".join("l" if column.values is None else "r" for column in table.columns)
+    alignment = "".join(
+        r"p{0.4\linewidth}" if column.is_prose else "l" if column.values is None else "r"
+        for column in table.columns
+    )
     lines = [
         r"\begin{table}",
         r"\centering\small",
-        rf"\caption{{{plain(f'{table.title}. {table.caption}').translate(_LATEX)}}}",
+        rf"\caption{{{plain(f'{table.title}. {table.caption}').translate(_LATEX)}}}\smallskip",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",  # shrinks, and never enlarges
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
         row([column.title for column in table.columns]),
         r"\midrule",
         *map(row, table.rows()),
         r"\bottomrule",
-        r"\end{tabular}",
+        r"\end{tabular}}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"

@@ -59,7 +59,7 @@ def render_page(analysis: Analysis, styles: dict[str, Style]) -> str:
     environment = Environment(loader=PackageLoader("logitbench.report", "assets"), autoescape=True)
     return environment.get_template("page.html").render(
         name=plain(analysis.run["suite"]["name"]),
-        answer=map(plain, sentences.answer(analysis)),
+        answer=[plain(" ".join(lines)) for lines in sentences.answer(analysis)],
         has_trends=bool(trend_blocks),
         parts={name: _embedded(part) for name, part in parts.items()},
     )
@@ -89,9 +89,9 @@ def _gallery(charts: Iterable[Chart]) -> Block:
 
 def _summary(analysis: Analysis, styles: dict[str, Style]) -> Iterator[Block]:
     contest = analysis.contest
-    yield from _paragraphs(sentences.answer(analysis), "answer")
-    if len(analysis.race):
-        yield _text("p", sentences.about_race(analysis.race), "answer")
+    race = [[sentences.about_race(analysis.race)]] if len(analysis.race) else []
+    for lines in [*sentences.answer(analysis), *race]:
+        yield {"kind": "answer", "lines": list(map(plain, lines))}
     yield from _paragraphs(sentences.small_print(analysis), "note")
     if contest.names:
         yield tables.standings_table(analysis)
@@ -159,7 +159,8 @@ def _jsonable(thing: Any) -> Any:
         # The script sorts by rank, and keeps what has no value (-1) last.
         values = np.array(thing.values or [], dtype=float)
         ranks = np.where(np.isnan(values), -1, np.searchsorted(np.sort(values), values)).tolist()
-        return {"title": thing.title, "cells": thing.cells, "ranks": None if thing.values is None else ranks}
+        look = "number" if thing.values is not None else "long" if thing.is_prose else ""
+        return {"title": thing.title, "cells": thing.cells, "ranks": ranks, "look": look}
     assert is_dataclass(thing), thing
     parts = {field.name: getattr(thing, field.name) for field in fields(thing)}
     if isinstance(thing, Series):

@@ -35,7 +35,7 @@ class Report(Results):
 
     def answer(self, target: float | None = None) -> str:
         """Which solver to use, by how much, and where it loses."""
-        return "\n\n".join(map(plain, sentences.answer(Analysis(self, target))))
+        return "\n\n".join("\n".join(map(plain, lines)) for lines in sentences.answer(Analysis(self, target)))
 
     def ranking(self, problem: Problem = 0, target: float | None = None) -> pd.DataFrame:
         """One problem's rows, fastest first. Tied runs share a `place`; a failure has none."""
@@ -84,13 +84,13 @@ class Report(Results):
         return export.to_markdown(self._table(problem, target))
 
     def to_latex(self, problem: Problem | None = None, target: float | None = None) -> str:
-        """The summary, or one problem's table. It needs the booktabs package."""
+        """The summary, or one problem's table. It needs the booktabs and graphicx packages."""
         return export.to_latex(self._table(problem, target))
 
     def _table(self, problem: Problem | None, target: float | None) -> tables.Table:
         analysis = Analysis(self, target)
         if problem is None:
-            return tables.standings_table(analysis)
+            return tables.standalone_summary(analysis)
         return tables.standalone_table(analysis, analysis.problem(problem))
 
     def plot_convergence(self, problem: Problem = 0, x: str = "time", ax: Axes | None = None) -> Axes:
@@ -125,10 +125,11 @@ class Report(Results):
     def plot_profile(self, by: str = "time", target: float | None = None, ax: Axes | None = None) -> Axes:
         analysis = Analysis(self, target)
         chart = summary_charts.profile(analysis.contest, solver_styles(analysis), by)
-        return _shown(chart, self.run["suite"]["name"], ax)
+        return _shown(chart, analysis.title, ax)
 
     def plot_heat_map(self, target: float | None = None, ax: Axes | None = None) -> Axes:
-        return _shown(summary_charts.heat_map(Analysis(self, target).contest), self.run["suite"]["name"], ax)
+        analysis = Analysis(self, target)
+        return _shown(summary_charts.heat_map(analysis.contest), analysis.title, ax)
 
     def plot_strength(self, y: str = "error", sweep: int = 0, ax: Axes | None = None) -> Axes:
         """The `error`, `nonzeros` or `time` against alpha."""
@@ -150,11 +151,8 @@ class Report(Results):
 
     def _repr_html_(self) -> str:
         analysis = Analysis(self)
-        shown = tables.all_tables(analysis, _PROBLEMS_IN_A_NOTEBOOK)
-        words = [
-            *sentences.answer(analysis),
-            *([sentences.about_race(analysis.race)] if len(analysis.race) else []),
-        ]
+        shown = tables.standalone_tables(analysis, _PROBLEMS_IN_A_NOTEBOOK).values()
+        words = [" ".join(lines) for lines in sentences.answer(analysis)]
         if len(analysis.problems) > _PROBLEMS_IN_A_NOTEBOOK:
             words.append(f"The first {_PROBLEMS_IN_A_NOTEBOOK} of {len(analysis.problems)} problems follow.")
         body = [*(f"<p>{html.escape(plain(each))}</p>" for each in words), *map(export.to_html, shown)]

@@ -12,6 +12,7 @@ from logitbench.report.contest import Contest
 from logitbench.report.entrants import default_params, places
 from logitbench.report.race import mean_ratio
 
+_LOSSES_NAMED = 3
 TIMINGS = {"iterates": "timed by their iterates", "fit": "timed as whole fits"}
 TIMING_NOTE = (
     "Timing: iterates is the solver's own steps; fit is a whole fit, with its input checks and stopping "
@@ -71,48 +72,55 @@ def reasons(runs: pd.DataFrame) -> Iterator[str]:
         yield f"{', '.join(names)} ({status}): {reason}"
 
 
-def answer(analysis: Analysis) -> list[str]:
-    """Which solver to use, by how much, and where it loses: a paragraph for each way of timing."""
+def answer(analysis: Analysis) -> list[list[str]]:
+    """Which solver to use, by how much, and where it loses: for each way of timing, a headline and more."""
     contest = analysis.contest
     if not contest.problems:
-        return ["No solver can be recommended: there is no certified problem that is not separable."]
+        return [["No solver can be recommended: there is no certified problem that is not separable."]]
     if not contest.names:
-        return ["No solver can be recommended: every run was skipped."]
+        return [["No solver can be recommended: every run was skipped."]]
     groups = contest.standings.groupby("timing", sort=False)
-    return [" ".join(_verdict(contest, standings, TIMINGS[timing])) for timing, standings in groups]
+    return [list(_verdict(contest, standings, TIMINGS[timing])) for timing, standings in groups]
 
 
 def _verdict(contest: Contest, standings: pd.DataFrame, timed: str) -> Iterator[str]:
     leader = standings["against"].iloc[0]
     solved = int(contest.solved[leader].sum())
-    record = f"solved {solved} of {text.counted(len(contest.problems), 'problem')}"
+    record = f"It solved {solved} of {text.counted(len(contest.problems), 'problem')}."
     others = standings[(standings["solver"] != leader) & (standings["shared"] > 0)]
     if not solved:
         yield f"None of the solvers {timed} reached the target."
         return
     if len(standings) == 1:
-        yield f"Of the solvers {timed}, {leader} alone was run. It {record}."
-    else:
-        yield f"Of the solvers {timed}, use {leader}. It {record}."
-    if others["tied"].any():
-        yield f"It is tied with {text.listed(others.loc[others['tied'], 'solver'])}."
-    apart = others[~others["tied"]]
-    for rival in apart[apart["ratio_low"] > 1].head(1).itertuples():
-        bound = "at least " if rival.at_least else ""
+        yield f"Of the solvers {timed}, {leader} alone was run. {record}"
+        return
+    tied = others.loc[others["tied"], "solver"]
+    proviso = f", which is tied with {text.listed(tied)}" if len(tied) else ""
+    yield f"Of the solvers {timed}, use {leader}{proviso}."
+    yield " ".join([record, *_margins(others[~others["tied"]], bool(len(tied)))])
+    losses = _losses(contest, leader, list(standings["solver"]))
+    yield from losses[:_LOSSES_NAMED]
+    if len(losses) > _LOSSES_NAMED:
+        yield f"It loses on {text.counted(len(losses) - _LOSSES_NAMED, 'more problem')}."
+    elif len(others) and not losses:
+        yield "None of the others is clearly faster on any problem."
+
+
+def _margins(rivals: pd.DataFrame, after_ties: bool) -> Iterator[str]:
+    """The leader against the best placed rival that is slower, and against any that is faster."""
+    for rival in rivals[rivals["ratio"] >= 1].head(1).itertuples():
+        lead = "After those that are tied comes" if after_ties else "Next comes"
+        failures = f", and failed {rival.accepted - rival.solved}" if rival.solved < rival.accepted else ""
+        ratio = "at least " * rival.at_least + text.times(rival.ratio)
         yield (
-            f"The next best, {rival.solver}, takes {bound}{text.times(rival.ratio)} as long (95% interval "
-            f"{interval(rival)}, on {text.counted(rival.shared, 'problem')})."
+            f"{lead} {rival.solver}, which takes {ratio} as long "
+            f"(95% interval {interval(rival)}, on {text.counted(rival.shared, 'problem')}){failures}."
         )
-    for rival in apart[apart["ratio_high"] < 1].head(2).itertuples():
+    for rival in rivals[rivals["ratio"] < 1].head(2).itertuples():
         yield (
             f"On the {text.counted(rival.shared, 'problem')} that both accept, {rival.solver} is "
             f"{text.times(1 / rival.ratio)} as fast; it solved {rival.solved} in all."
         )
-    if losses := _losses(contest, leader, list(standings["solver"])):
-        more = f"; and on {len(losses) - 3} more" if len(losses) > 3 else ""
-        yield f"{leader} loses {'; '.join(losses[:3])}{more}."
-    elif len(others):
-        yield "None of the others is clearly faster on any problem."
 
 
 def interval(standing: Any) -> str:
@@ -127,10 +135,12 @@ def _losses(contest: Contest, leader: str, rivals: list[str]) -> list[str]:
     for problem, winner in times.dropna(how="all").idxmin(axis=1).items():
         if not contest.solved.at[problem, leader]:
             status = contest.status.fillna("skipped").at[problem, leader]
-            found.append((float("inf"), f"to {winner} on {text.quoted(problem)} ({status})"))
+            found.append((float("inf"), f"{leader} loses to {winner} on {text.quoted(problem)} ({status})."))
         elif high.at[problem, winner] < low.at[problem, leader]:
             ratio = times.at[problem, leader] / times.at[problem, winner]
-            found.append((ratio, f"to {winner} on {text.quoted(problem)} ({text.times(ratio)})"))
+            found.append(
+                (ratio, f"{leader} loses to {winner} on {text.quoted(problem)}, by {text.times(ratio)}.")
+            )
     return [phrase for _, phrase in sorted(found, key=lambda loss: -loss[0])]
 
 

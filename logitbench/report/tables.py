@@ -10,7 +10,14 @@ import pandas as pd
 from logitbench.report import text
 from logitbench.report.analysis import Analysis
 from logitbench.report.entrants import places
-from logitbench.report.sentences import about_problem, cautions, interval, upper_bounds
+from logitbench.report.sentences import (
+    about_problem,
+    about_race,
+    cautions,
+    interval,
+    small_print,
+    upper_bounds,
+)
 
 TIME_NOTE = "Time is the median of the repeats, to the target or to the stop, and ± is half their range."
 
@@ -20,6 +27,11 @@ class Column:
     title: str
     cells: list[str]
     values: list[float] | None = None  # a column of numbers sorts by these, and is aligned to the right
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether its cells are long enough to be wrapped."""
+        return any(len(cell) > 44 for cell in self.cells)
 
 
 @dataclass(frozen=True)
@@ -168,8 +180,17 @@ def failures_table(runs: pd.DataFrame) -> Table:
     )
 
 
-def all_tables(analysis: Analysis, most_problems: int | None = None) -> list[Table]:
-    found = [standings_table(analysis)] if analysis.contest.names else []
-    found += [race_table(analysis.race)] if len(analysis.race) else []
-    found += [standalone_table(analysis, problem) for problem in list(analysis.problems)[:most_problems]]
-    return found + ([failures_table(analysis.runs)] if len(failures(analysis.runs)) else [])
+def standalone_summary(analysis: Analysis) -> Table:
+    table = standings_table(analysis)
+    return replace(table, title=analysis.title, caption=" ".join([table.caption, *small_print(analysis)]))
+
+
+def standalone_tables(analysis: Analysis, most_problems: int | None = None) -> dict[str, Table]:
+    """Every table by its file name, each with a caption that has all that a reader needs."""
+    found = {"summary": standalone_summary(analysis)} if analysis.contest.names else {}
+    if len(analysis.race):
+        race = race_table(analysis.race)
+        found["race"] = replace(race, caption=f"{about_race(analysis.race)} {race.caption}")
+    for number, problem in enumerate(list(analysis.problems)[:most_problems], start=1):
+        found[text.numbered_slug(number, problem)] = standalone_table(analysis, problem)
+    return found | ({"failures": failures_table(analysis.runs)} if len(failures(analysis.runs)) else {})

@@ -1,29 +1,22 @@
-"""Results in a terminal, readable at 80 columns. Importing this loads neither pandas nor matplotlib."""
-
-from __future__ import annotations
+"""Results in a terminal, readable at 80 columns."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
+from rich.console import Console
 from rich.text import Text
 
-from logitbench.report.text import plain as plain
-
-if TYPE_CHECKING:
-    from rich.console import Console
-
-    from logitbench.report.tables import Table
-    from logitbench.results import Results
+from logitbench.report import sentences, tables
+from logitbench.report.analysis import Analysis
+from logitbench.report.tables import Table
+from logitbench.report.text import plain
+from logitbench.results import Results
 
 _COLOURS = {"converged": "green", "skipped": "dim", "error": "red", "crashed": "red", "diverged": "red"}
 
 
 def print_results(results: Results, console: Console, target: float | None = None) -> None:
     """A table for each problem, fastest first, and then the summary."""
-    from logitbench.report import sentences, tables
-    from logitbench.report.analysis import Analysis
-
     analysis = Analysis(results, target)
     for problem, runs in analysis.problems.items():
         _heading(problem, console)
@@ -41,9 +34,10 @@ def print_results(results: Results, console: Console, target: float | None = Non
         _print_table(standings, console)
         _say([standings.caption], console, "dim")
     _say(sentences.small_print(analysis), console)
-    for paragraph in sentences.answer(analysis):
+    for headline, *details in sentences.answer(analysis):
         console.print()
-        _say([paragraph], console, "bold")
+        _say([headline], console, "bold")
+        _say(details, console)
     if len(analysis.race):
         race = tables.race_table(analysis.race)
         _heading(race.title, console)

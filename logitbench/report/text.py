@@ -17,9 +17,9 @@ def shortened(text: str, width: int) -> str:
     return line if len(line) <= width else f"{line[: width // 2]}…{line[1 - (width + 1) // 2 :]}"
 
 
-def slug(text: str) -> str:
-    """Part of a file name that is safe on every system. Two texts may share one."""
-    return "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:60].rstrip("-")
+def numbered_slug(number: int, text: str) -> str:
+    """Part of a file name that is safe on every system. The number keeps apart texts that look alike."""
+    return "-".join([f"{number:02}", *re.findall(r"[a-z0-9]+", text.lower())])[:80].rstrip("-")
 
 
 def listed(names: Iterable[str], most: int = 4) -> str:

@@ -18,7 +18,7 @@ def test_the_ratio_is_a_geometric_mean():
     assert (b["against"], b["ratio"], b["shared"], b["tied"]) == ("a", pytest.approx(4), 2, False)
     assert (b["ratio_low"], b["ratio_high"]) == pytest.approx((2, 8), rel=0.05)
     assert "use a" in made_up(rows).answer()
-    assert "b, takes 4.00\N{MULTIPLICATION SIGN} as long" in made_up(rows).answer()
+    assert "b, which takes 4.00\N{MULTIPLICATION SIGN} as long" in made_up(rows).answer()
 
 
 @pytest.mark.parametrize("status", ["stalled", "max_iter", "timeout", "diverged", "error", "crashed"])
@@ -56,6 +56,14 @@ def test_solvers_are_compared_only_on_problems_that_both_accept():
     table = summary([*rows, row("hard", "picky", status="skipped")])
     assert list(table.index) == ["all", "picky"]
     assert table.loc["picky", ["ratio", "shared", "share_solved"]].tolist() == pytest.approx([2, 1, 1])
+
+
+def test_the_runner_up_is_named_even_if_its_interval_is_wide():
+    rows = [row("p", "a", 1), row("p", "erratic", 0.1), row("p", "slow", 9)]
+    rows += [row("q", "a", 0.1), row("q", "erratic", 1, "stalled"), row("q", "slow", 1, "stalled")]
+    answer = made_up(rows).answer()
+    assert "Next comes erratic, which takes at least 3.16" in answer  # the root of 0.1 * 100
+    assert "and failed 1." in answer
 
 
 def test_a_faster_specialist_is_named_but_not_recommended():

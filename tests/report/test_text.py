@@ -95,7 +95,7 @@ def test_times_have_three_digits(seconds, written):
 @pytest.mark.parametrize(
     ("imported", "heavy"),
     [
-        ("from logitbench.report.terminal import plain", "pandas"),
+        ("from logitbench.report.text import plain", "pandas"),
         ("from logitbench.report import Report", "matplotlib"),
     ],
 )

@@ -5,7 +5,6 @@ const main = document.querySelector("main");
 const hidden = new Set();
 const runsOf = new Map(Object.entries(index.runsOf));
 const styleOf = new Map(index.styles);
-const LONG_CELL = 44;
 
 // In the summary a name is an entrant, which may stand for several runs.
 let view = "summary";
@@ -14,8 +13,7 @@ const isShown = (name) => !((view === "summary" && runsOf.get(name)) || [name]).
 function tableBlock(table) {
   const all = table.columns[0].cells.map((_, row) => row);
   const rows = all.filter((row) => table.solvers.length === 0 || isShown(table.solvers[row]));
-  const look = (column) => (column.ranks ? "number" : column.cells.some((cell) => cell.length > LONG_CELL) ? "long" : "");
-  const looks = table.columns.map(look);
+  const looks = table.columns.map((column) => column.look);
   const lines = new Map(rows.map((row) => [row, html("tr", {}, ...table.columns.map((column, position) => {
     const text = column.cells[row];
     const failed = column.title === "status" && text !== "converged";
@@ -32,7 +30,7 @@ function tableBlock(table) {
       for (const other of headings) other.removeAttribute("aria-sort");
       heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
       const { ranks, cells } = column;
-      const order = ranks
+      const order = ranks.length
         ? (a, b) => (ranks[a] < 0) - (ranks[b] < 0) || sign * (ranks[a] - ranks[b])
         : (a, b) => sign * cells[a].localeCompare(cells[b], "en", { numeric: true });
       body.append(...[...rows].sort(order).map((row) => lines.get(row)));
@@ -53,7 +51,7 @@ function heatMapBlock(heat) {
       return html("td", { style: `background:${background};color:${ink}` }, heat.cells[row][column]);
     }));
   });
-  return captioned(heat, html("table", { class: "heat" }, html("thead", {}, head), html("tbody", {}, ...rows)));
+  return captioned(heat, html("table", { class: columns.length > 12 ? "heat crowded" : "heat" }, html("thead", {}, head), html("tbody", {}, ...rows)));
 }
 
 function captioned(block, table) {
@@ -86,6 +84,7 @@ function show() {
   const figures = new Map();
   const builders = {
     text: (block) => html(block.tag, { class: block.look }, block.text),
+    answer: (block) => html("div", { class: "answer" }, ...block.lines.map((line) => html("p", {}, line))),
     table: tableBlock,
     "heat map": heatMapBlock,
     gallery: (block) => html("div", { class: "gallery" }, ...block.charts.map((chart) => {
