@@ -42,7 +42,9 @@ def read_cases(path: Path) -> dict[str, Case]:
     try:
         if path.is_dir():
             return _from_folder(path)
-        content = json.loads(path.read_bytes())
+        if not (saved := path.read_bytes()):
+            raise InputError(f"{path} is empty; pytest-benchmark leaves it so when no case ran")
+        content = json.loads(saved)
         if BASELINE_KEY in content:
             return {name: Case(**case) for name, case in content[BASELINE_KEY].items()}
         return _from_pytest_benchmark(content)
@@ -69,6 +71,7 @@ def write_baseline(path: Path, cases: Mapping[str, Case]) -> int:
     ]
     if not lines:
         raise InputError("no case converged, so there is nothing to keep as a baseline")
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f'{{"{BASELINE_KEY}": {{\n' + ",\n".join(lines) + "\n}}\n", encoding="utf-8")
     return len(lines)
 
