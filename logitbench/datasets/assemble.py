@@ -49,7 +49,7 @@ def find_column(column: Column, names: Sequence[str], origin: str) -> int:
             raise InputError(f"{origin}: {unknown_name('column', column, names[:10_000])}")
     if not 1 <= abs(number := int(column)) <= len(names):
         raise InputError(
-            f"{origin}: there is no column {number}; they are numbered from 1 to {len(names)}, and -1 is the last"
+            f"{origin}: there is no column {number}; they go from 1 to {len(names)}, and -1 is the last"
         )
     return number - 1 if number > 0 else len(names) + number
 
@@ -73,7 +73,8 @@ def choose_rows(labels: Labels, test_labels: Labels | None, spec: DatasetSpec, s
     if test_labels is None:
         train, test = split(labels, spec.test_size, seed)
         test_codes = labels.codes
-        note = f"Held out {counted(len(test), 'test row')} of {len(train) + len(test):,}, stratified, with seed {seed}."
+        held = f"{counted(len(test), 'test row')} of {len(train) + len(test):,}"
+        note = f"Held out {held}, stratified, with seed {seed}."
     else:
         test_codes = test_labels.recoded(labels)
         train, test = (labels.codes >= 0).nonzero()[0], (test_codes >= 0).nonzero()[0]

@@ -1,6 +1,6 @@
 """A loaded data set. Unpickling one needs only numpy and, if it is sparse, scipy."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
@@ -18,14 +18,14 @@ class ColumnReport:
 
     name: str
     kind: str
-    missing: int = 0
+    missing: int | None = 0
     treatment: str = ""
 
 
 class NoTargetError(InputError):
-    """A table's target is neither named nor evident. `columns` is what can be said without one."""
+    """A table's target is neither named nor evident. `describe` says what it can without one."""
 
-    columns: Sequence[ColumnReport] = ()
+    describe: Callable[[], Sequence[ColumnReport]]
     notes: Sequence[str] = ()
     n_rows = 0
 

@@ -15,7 +15,7 @@ Where = Callable[[int | None], str]  # names the place of one row's value, or of
 
 @dataclass(frozen=True)
 class Labels:
-    """Each row's position in `classes`, or -1 if it has no label. `keys` tell classes apart, and are sorted."""
+    """Each row's position in `classes`, or -1 if it has no label. The sorted `keys` tell classes apart."""
 
     codes: np.ndarray
     keys: list[Any]
@@ -35,7 +35,8 @@ class Labels:
     def of_words(cls, codes: np.ndarray, words: list[str], spelling: Spelling, where: Where) -> "Labels":
         """`codes` are positions in `words`. A class is called by its commonest spelling."""
         keys = spelling.keys(words)
-        by_count = np.argsort(np.bincount(codes, minlength=len(words)), kind="stable")
+        counts = np.bincount(codes, minlength=len(words))
+        by_count = np.argsort(counts, kind="stable")[np.count_nonzero(counts == 0) :].tolist()
         names = {keys[i]: tidy(words[i]) for i in by_count if keys[i]}
         position = {key: i for i, key in enumerate(sorted(names))}
         merged = np.array([position.get(key, -1) for key in keys], dtype=np.int64)[codes]

@@ -20,6 +20,10 @@ class Feature:
     levels: dict[str, str] = field(default_factory=dict)  # a category's folded values, and their spellings
 
     @property
+    def width(self) -> int:
+        return len(self.levels) if self.kind == "category" else 1
+
+    @property
     def names(self) -> list[str]:
         if self.kind != "category":
             return [self.name]

@@ -2,18 +2,22 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 MISSING = ("?", "NA", "N/A", "NaN", "null", "#N/A", "<NA>", "NaT", "\\N")
 # Among words these may well mean something.
 MISSING_AMONG_NUMBERS = ("None", "-", "--", ".", "n.a.")
+TARGET_NAMES = ("target", "label", "class", "y")
 
 _TYPOGRAPHY = str.maketrans(
     "\u2018\u2019\u201c\u201d\u2010\u2013\u2014\u2212", "''\"\"----", "\x00\u200b\ufeff"
 )
 _NUMBER = {
     point: re.compile(
-        rf"(?:\d+|[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}}|(?=[{point}]\d))"
+        rf"(?:\d+|[1-9]\d{{0,2}}(?:[{group} ']\d{{3}})+"
+        rf"|[1-9]\d?(?:[{group}]\d\d)+[{group}]\d{{3}}|(?=[{point}]\d))"
         rf"(?:[{point}]\d*)?(?:e[+-]?\d+)?|inf(?:inity)?",
         re.ASCII,
     )
@@ -25,7 +29,8 @@ _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?[a-z]{1,4})?(?: ?[+-]
 _DATE = re.compile(
     rf"(?:[a-z]{{3,9}},? )?"
     rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|(?:19|20)\d\d[-/]\d\d|\d\d?[-/.]\d\d?[-/.](?:\d\d){{1,2}}"
-    rf"|(?:\d\d?\.?[- /]?)?{_MONTH}[- /]?(?:\d\d){{1,2}}|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}})"
+    rf"|(?:\d\d?\.?[- /]?)?{_MONTH}[- /]?(?:\d\d){{1,2}}|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
+    rf"|\d\d?\.? (?:de )?[^\W\d]{{3,10}}\.? (?:de )?(?:19|20)\d\d|\d{{4}}[年년] ?\d\d?[月월] ?\d\d?[日일])"
     rf"(?:,?[ t]{_TIME})?|{_TIME}"
 )
 
@@ -72,6 +77,19 @@ def any_number(text: str) -> float | None:
     """The number that `text` is with either decimal mark."""
     number = parse_number(text, ".")
     return parse_number(text, ",") if number is None else number
+
+
+def is_ambiguous(text: str) -> bool:
+    """Whether `text` is one number with a decimal point and another with a decimal comma, as `1,234` is."""
+    readings = {parse_number(text, mark) for mark in ".,"}
+    return len(readings) == 2 and None not in readings
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark of most of the cells that are numbers with one mark only."""
+    readings = ([mark for mark in ".," if parse_number(cell, mark) is not None] for cell in cells)
+    votes = Counter(marks[0] for marks in readings if len(marks) == 1)
+    return max(".,", key=votes.__getitem__) if votes else None
 
 
 def is_date(text: str) -> bool:

@@ -83,10 +83,10 @@ class DataFile:
             raise self._undecodable(error) from None
 
     @contextmanager
-    def progress(self, verb: str, path: Path) -> Iterator[Callable[[int], object]]:
+    def progress(self, verb: str, path: Path, shown: bool = True) -> Iterator[Callable[[int], object]]:
         """Gives a function to be told how many bytes of `path` are done."""
         size = path.stat().st_size
-        if not self._shows_progress or size < _SLOW_SIZE:
+        if not (shown and self._shows_progress) or size < _SLOW_SIZE:
             yield lambda done: None
             return
         from rich.console import Console

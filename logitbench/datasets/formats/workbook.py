@@ -1,0 +1,87 @@
+"""Spreadsheets: xlsx, and also xls and ods, which the same library reads."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from logitbench.datasets.formats.file import DataFile
+from logitbench.datasets.spec import DatasetSpec
+from logitbench.datasets.tables.layout import HEAD_ROWS, Record, find_layout, names_target
+from logitbench.datasets.tables.table import Table, columns_of
+from logitbench.datasets.text import is_ambiguous, listed, name_key, quoted, written
+from logitbench.errors import InputError, unknown_name
+
+
+class _Sheet(NamedTuple):
+    name: str
+    rows: dict[int, list[Any]]  # those that are not blank, by their numbers
+
+    @property
+    def head(self) -> list[Record]:
+        return [Record(line, list(map(_text, cells))) for line, cells in islice(self.rows.items(), HEAD_ROWS)]
+
+
+def read(file: DataFile, spec: DatasetSpec) -> Table:
+    try:
+        with file.unpacked.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            sheet, names = _chosen(_sheets(book, spec, file), spec), book.sheet_names
+    except CalamineError as error:
+        raise InputError(
+            f"{file}: cannot read it as a workbook: {error}; if it is text, set `format`"
+        ) from None
+    origin = f"{file}, sheet {quoted(sheet.name)}"
+    layout = find_layout(sheet.head, spec, origin)
+    lines = [line for line in sheet.rows if line >= layout.first_line]
+    arrays = [_array(cells) for cells in zip(*(sheet.rows[line] for line in lines), strict=True)]
+    others = listed([quoted(name) for name in names if name != sheet.name])
+    notes = [f"Read the sheet {quoted(sheet.name)}{f', and not {others}' if others else ''}.", *layout.notes]
+    columns = columns_of(layout.names, arrays)
+    return Table(origin, columns, lambda row: f"row {lines[row]}", notes, bool(layout.header))
+
+
+def _sheets(book: CalamineWorkbook, spec: DatasetSpec, file: DataFile) -> Iterator[_Sheet]:
+    names = [
+        sheet.name
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+    ]
+    if spec.sheet is not None:
+        names = [name for name in book.sheet_names if name_key(name) == name_key(spec.sheet)]
+        if not names:
+            raise InputError(f"{file}: {unknown_name('sheet', spec.sheet, book.sheet_names)}")
+    for name in names:
+        sheet = book.get_sheet_by_name(name)
+        numbered = enumerate(sheet.to_python(preserve_errors=True), (sheet.start or (0, 0))[0] + 1)
+        yield _Sheet(
+            name,
+            {
+                line: cells
+                for line, cells in numbered
+                if line > (spec.skip_rows or 0) and any(not isinstance(c, str) or c.strip() for c in cells)
+            },
+        )
+
+
+def _chosen(sheets: Iterator[_Sheet], spec: DatasetSpec) -> _Sheet:
+    """The longest sheet among those that name the target, or else among all."""
+    return max(
+        sheets,
+        key=lambda sheet: (any(names_target(record, spec) for record in sheet.head[:50]), len(sheet.rows)),
+        default=_Sheet("", {}),
+    )
+
+
+def _array(cells: tuple[Any, ...]) -> pa.ChunkedArray:
+    if all(type(cell) in (float, int) or cell == "" for cell in cells):
+        return pa.chunked_array([[None if cell == "" else float(cell) for cell in cells]], pa.float64())
+    return pa.chunked_array([list(map(_text, cells))], pa.large_string())
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, float):
+        text = written(cell)
+        return f"{text}0" if is_ambiguous(text) else text  # this point is known to be a decimal mark
+    return str(getattr(cell, "value", cell))  # an error has its #DIV/0! as its value

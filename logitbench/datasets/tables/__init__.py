@@ -1,0 +1,1 @@
+"""From columns of numbers, words and dates to a design matrix."""

@@ -1,0 +1,107 @@
+"""Learning each column's levels or fill from the training rows, and building the matrix from them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from logitbench.datasets.assemble import find_column
+from logitbench.datasets.labels import Labels
+from logitbench.datasets.matrix import fill_for, require_room, row_blocks, stored
+from logitbench.datasets.recipe import Feature, Recipe
+from logitbench.datasets.tables.frames import table_of_frame
+from logitbench.datasets.tables.numbers import days_of, numbers_of
+from logitbench.datasets.tables.table import Table
+from logitbench.datasets.text import Spelling, name_key
+from logitbench.errors import InputError
+
+MISSING_LEVEL = "(missing)"
+
+
+def fitted(
+    table: Table, j: int, name: str, kind: str, rows: np.ndarray, recipe: Recipe, impute: str
+) -> Feature:
+    if kind != "category":
+        values = (days_of if kind == "date" else numbers_of)(table, j, recipe.spelling)
+        return Feature(name, kind, fill=fill_for(values[rows], impute))
+    codes, words = table.columns[j].as_words()
+    seen = Labels.of_words(codes[rows], words, recipe.spelling, table.where(j))
+    levels = dict(zip(seen.keys, seen.classes, strict=True))
+    return Feature(name, kind, levels=levels | ({"": MISSING_LEVEL} if (seen.codes < 0).any() else {}))
+
+
+def cells_of(table: Table, j: int, feature: Feature, spelling: Spelling) -> np.ndarray:
+    """Every row's number, with NaN for a gap; or its level, with -1 for one that training did not see."""
+    if feature.kind != "category":
+        return (days_of if feature.kind == "date" else numbers_of)(table, j, spelling)
+    codes, words = table.columns[j].as_words()
+    position = {key: i for i, key in enumerate(feature.levels)}
+    return np.array([position.get(key, -1) for key in spelling.keys(words)], dtype=np.int32)[codes]
+
+
+def require_no_gap(table: Table, j: int, feature: Feature, cells: np.ndarray, rows: np.ndarray) -> None:
+    if feature.kind != "category" and feature.fill is None and (gaps := np.isnan(cells[rows])).any():
+        raise InputError(
+            f"{table.where(j)(int(rows[gaps.argmax()]))}: the value is missing, and impute is 'error'"
+        )
+
+
+def is_smaller_sparse(features: Sequence[Feature]) -> bool:
+    """Per row, 12 bytes for each column of the table against 8 for each of the matrix."""
+    return 12 * len(features) + 4 < 8 * sum(feature.width for feature in features)
+
+
+def matrix_of(columns: list[np.ndarray], rows: np.ndarray, recipe: Recipe) -> Any:
+    """`columns` come from `cells_of`, one for each feature."""
+    features, n = recipe.features, len(rows)
+    widths = np.array([feature.width for feature in features])
+    starts, width = widths.cumsum() - widths, int(widths.sum())
+    is_category = np.array([feature.kind == "category" for feature in features])
+    fills = np.array([[feature.fill or 0.0] for feature in features])
+    if recipe.sparse:
+        X, indices = np.empty((n, len(features))), np.empty((n, len(features)), np.int32)
+    else:
+        require_room(n, width)
+        X = np.zeros((n, width))
+    for block in row_blocks(n, len(features), at_least=1024):
+        values = np.array([column[rows[block]] for column in columns], dtype=np.float64)
+        np.copyto(values, fills, where=np.isnan(values))
+        if not (recipe.sparse or is_category.any()):
+            X[block] = values.T
+            continue
+        at = starts[:, None] + np.where(is_category[:, None], values.clip(0), 0).astype(np.int32)
+        values[is_category] = values[is_category] >= 0
+        if recipe.sparse:
+            X[block], indices[block] = values.T, at.T
+        else:
+            np.put_along_axis(X[block], at.T, values.T, axis=1)
+    if not recipe.sparse:
+        return X
+    from scipy.sparse import csr_array
+
+    row_starts = np.arange(n + 1, dtype=np.int32 if X.size < 2**31 else np.int64) * len(features)
+    packed = csr_array((X.ravel(), indices.ravel(), row_starts), shape=(n, width))
+    packed.eliminate_zeros()
+    return stored(packed, sparse=True)
+
+
+def positions_in(table: Table, wanted: Sequence[str]) -> list[int]:
+    """Where each of the names `wanted` is in another table."""
+    names = table.names
+    keys = [name_key(name) for name in names]
+    unique = {key: j for j, key in enumerate(keys)} if len(set(keys)) == len(keys) else {}
+    return [
+        unique[key] if (key := name_key(name)) in unique else find_column(name, names, table.origin)
+        for name in wanted
+    ]
+
+
+def encode_frame(frame: Any, recipe: Recipe) -> Any:
+    table = table_of_frame(frame, "the new rows")
+    rows, columns = np.arange(table.n_rows), []
+    for j, feature in zip(
+        positions_in(table, [f.name for f in recipe.features]), recipe.features, strict=True
+    ):
+        columns.append(cells_of(table, j, feature, recipe.spelling))
+        require_no_gap(table, j, feature, columns[-1], rows)
+    return matrix_of(columns, rows, recipe)
