@@ -1,27 +1,39 @@
-"""How loops are compiled, and every compiled function that a kernel in another file may call."""
+"""How loops are compiled, and the small parts that kernels are made of."""
 
+import sys
 from collections.abc import Callable
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
+from numba.extending import is_jitted
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 Indices = NDArray[Any]
 
-# numba notices edits only in a kernel's own file, so this folder's contents go into each cache name.
-_SHARED = sha256(b"".join(f.read_bytes() for f in sorted(Path(__file__).parent.glob("*.py")))).hexdigest()[:8]
-
 # Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning.
 _REORDER = {"reassoc", "contract", "nsz", "arcp"}
 
 
+def _imported_digests(names: dict[str, Any]) -> bytes:
+    modules = {value.__module__ for value in names.values() if is_jitted(value)} - {names["__name__"]}
+    return b"".join(map(_digest, sorted(modules)))
+
+
+@cache
+def _digest(module: str) -> bytes:
+    names = vars(sys.modules[module])
+    return sha256(Path(names["__file__"]).read_bytes() + _imported_digests(names)).digest()
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile at the first call, once per install. The kernel runs without the GIL."""
-    function.__qualname__ += f"_{_SHARED}"
+    # numba notices edits only in a kernel's own file, so the files that it calls into go into the cache name.
+    function.__qualname__ += f"_{sha256(_imported_digests(function.__globals__)).hexdigest()[:8]}"
     return numba.njit(cache=True, nogil=True, fastmath=_REORDER, error_model="numpy")(function)
 
 

@@ -13,6 +13,7 @@ from logitbench.compiled.threads import in_parts, summed
 from logitbench.objective import products
 
 BLOCK = 250_000  # values that are converted or scaled at a time
+GRAM_ROWS = 384  # scaled at a time, and still in the cache when BLAS reads them
 _UNSIGNED = {4: np.uint32, 8: np.uint64}
 
 
@@ -169,19 +170,18 @@ class Design:
         """This design stored by columns; the copy, if it takes one, is kept."""
         return self._transposed_layout if self.by_rows else self
 
-    def gram(self, weights: Array, origin: Array, rows: Indices | None = None) -> Array:
-        """The sum of weight * [x - origin, 1] [x - origin, 1]' over all rows, or over `rows`."""
+    def gram(self, weights: Array, origin: Array, rows: Indices | None = None, single: bool = False) -> Array:
+        """The sum of weight * [x - origin, 1] [x - origin, 1]' over all rows, or over `rows`.
+
+        `single` allows single precision.
+        """
         rows = np.arange(self.n) if rows is None else rows
         work = len(rows) * self.row_gram_work
         self.meter.work += work
         if self.is_sparse:
             return summed(work, len(rows), products.sparse_gram, *self._row_major.lines, rows, weights, self.p)
-        total = np.zeros((self.p + 1, self.p + 1))
-        for block in self._blocks(len(rows)):
-            scaled = np.empty((len(rows[block]), self.p + 1))
-            products.scaled_rows(self.matrix, rows[block], weights[block], origin, scaled)
-            total += np.dot(scaled.T, scaled)
-        return total
+        block = np.empty((min(len(rows), GRAM_ROWS) or 1, self.p + 1), np.float32 if single else np.float64)
+        return products.dense_gram(self.matrix, rows, weights, origin, block, 0, len(rows))
 
     def row_products(self) -> Array:
         """X X'"""

@@ -8,6 +8,7 @@ from logitbench.compiled import Array, Indices, kernel
 from logitbench.compiled.elementary import log1p, x_log_x
 from logitbench.compiled.pointwise import exponentiate, logistic, normalise
 from logitbench.compiled.threads import summed
+from logitbench.compiled.vectors import dot
 
 ROUNDING = 1e-15  # how far outside [0, 1] a computed probability may lie and count as on the edge
 SWEEP_BLOCK = 24_000  # values of X that stay in the cache between two products
@@ -17,13 +18,14 @@ class Loss:
     """`weights` sum to 1. Residuals, the derivatives by the margins, carry them."""
 
     def __init__(self, y: Indices, weights: Array, n_classes: int) -> None:
-        self.y, self.weights, self.n_classes = y, weights, n_classes
+        self.y, self.weights = y, weights
+        self.for_kernels = y, weights, None if n_classes == 2 else n_classes
 
     def evaluate(self, margins: Array) -> tuple[float, Array, Array]:
         """The loss, the residuals, and the curvature in the form that the methods below take."""
         residuals, curvature = np.empty(margins.shape), np.empty(margins.shape)
-        arguments = margins, self.y, self.weights, residuals, curvature
-        return summed(2 * margins.size, len(margins), self._kernel, *arguments), residuals, curvature
+        arguments = margins, *self.for_kernels, residuals, curvature
+        return summed(2 * margins.size, len(margins), evaluate_rows, *arguments), residuals, curvature
 
     def entropy(self, residuals: Array) -> float:
         """The mean entropy of the probabilities with these residuals; -inf if they are no probabilities."""
@@ -50,7 +52,6 @@ class Loss:
         raise NotImplementedError
 
     largest_curvature: float
-    _kernel: staticmethod
 
 
 @kernel
@@ -105,7 +106,6 @@ class BinaryLoss(Loss):
     """One output. The curvature is weight * p(1 - p)."""
 
     largest_curvature = 0.25
-    _kernel = staticmethod(_binary)
 
     def entropy(self, residuals: Array) -> float:
         return _binary_entropy(residuals, self.y, self.weights)
@@ -175,7 +175,6 @@ class SoftmaxLoss(Loss):
     """An output for each class. The curvature is the probabilities; a row's Hessian is diag(p) - pp'."""
 
     largest_curvature = 0.5
-    _kernel = staticmethod(_softmax)
 
     def entropy(self, residuals: Array) -> float:
         return _softmax_entropy(residuals, self.y, self.weights)
@@ -197,6 +196,27 @@ class SoftmaxLoss(Loss):
 
     def outputs(self, class_margins: Array) -> Array:
         return class_margins
+
+
+@kernel
+def evaluate_rows(
+    margins: Array, y: Indices, weights: Array, classes: int | None, residuals: Array, curvature: Array, start: int, stop: int
+) -> float:
+    """`Loss.evaluate` for kernels. `classes` is None for the binary loss; only the loss in use is compiled."""
+    if classes is None:
+        return _binary(margins, y, weights, residuals, curvature, start, stop)
+    return _softmax(margins, y, weights, residuals, curvature, start, stop)
+
+
+@kernel
+def second_derivative(curvature: Array, weights: Array, classes: int | None, change: Array) -> float:
+    """Of the loss, along a change of margins."""
+    if classes is None:
+        h, z, total = curvature.reshape(-1), change.reshape(-1), 0.0
+        for i in range(len(z)):
+            total += h[i] * z[i] * z[i]
+        return total
+    return dot(_softmax_times(curvature, weights, change).reshape(-1), change.reshape(-1))
 
 
 def loss_for(y: Indices, weights: Array, n_classes: int) -> Loss:

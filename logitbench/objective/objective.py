@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -32,6 +32,10 @@ class Point:
     smooth: float  # the loss and the l2 term
     cost: float  # all of F
     gradient: Array | None = None  # filled in by Objective.gradient
+
+    @property
+    def evaluated(self) -> tuple[float, Array, Array]:
+        return self.loss, self.residuals, self.curvature
 
 
 class Objective:
@@ -221,7 +225,7 @@ class Objective:
             correlations = self.design.transposed_dot(residuals)
         return _pull_back(correlations, residuals, w, self.l2)
 
-    def point(self, w: Array, margins: Array, evaluated: tuple[float, Array, Array] | None = None) -> Point:
+    def point(self, w: Array, margins: Array, evaluated: Sequence[Any] | None = None) -> Point:
         """The point w, whose margins are known: this takes no pass over X."""
         loss, residuals, curvature = evaluated or self.loss.evaluate(margins)
         absolute, squares = self.regulariser.parts(w)

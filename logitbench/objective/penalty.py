@@ -15,7 +15,7 @@ class Penalty(NamedTuple):
 
     def parts(self, w: Array) -> tuple[float, float]:
         """The l1 term and the l2 term."""
-        return _parts(w, *self)
+        return penalty_parts(w, *self)
 
     def prox(self, w: Array, step: float) -> Array:
         """The proximal map of the l1 term; the l2 term belongs to the smooth part."""
@@ -27,7 +27,7 @@ class Penalty(NamedTuple):
         Returns the slope of the l1 term's chord, the slope and curvature of the l2 term, and the largest
         t to which the chord stays on or above the l1 term.
         """
-        return _along(w, direction, *self)
+        return penalty_along(w, direction, *self)
 
     def steepest(self, w: Array, gradient: Array) -> Array:
         """The shortest subgradient of F, given the gradient of its smooth part."""
@@ -35,15 +35,15 @@ class Penalty(NamedTuple):
 
     def conjugate(self, correlations: Array) -> tuple[float, float]:
         """The factor that brings `correlations` into the conjugate's domain, and its value there."""
-        return _conjugate(correlations, self.l1, self.l2)
+        return penalty_conjugate(correlations, self.l1, self.l2)
 
     def slack(self, w: Array, gradient: Array) -> float:
         """What the penalty adds to the duality gap at w, given the gradient of the smooth part."""
-        return _slack(w, gradient, *self)
+        return penalty_slack(w, gradient, *self)
 
 
 @kernel
-def _parts(w: Array, l1: float, l2: float, count: int) -> tuple[float, float]:
+def penalty_parts(w: Array, l1: float, l2: float, count: int) -> tuple[float, float]:
     absolute = squares = 0.0
     for j in range(count):
         absolute += abs(w[j])
@@ -60,7 +60,7 @@ def _prox(w: Array, threshold: float, count: int) -> Array:
 
 
 @kernel
-def _along(w: Array, direction: Array, l1: float, l2: float, count: int) -> tuple[float, float, float, float]:
+def penalty_along(w: Array, direction: Array, l1: float, l2: float, count: int) -> tuple[float, float, float, float]:
     chord = cross = squares = 0.0
     for j in range(count):
         cross += w[j] * direction[j]
@@ -85,7 +85,7 @@ def _steepest(w: Array, gradient: Array, l1: float, count: int) -> Array:
 
 
 @kernel
-def _conjugate(correlations: Array, l1: float, l2: float) -> tuple[float, float]:
+def penalty_conjugate(correlations: Array, l1: float, l2: float) -> tuple[float, float]:
     total = 0.0
     if l2:
         for value in correlations:
@@ -99,12 +99,12 @@ def _conjugate(correlations: Array, l1: float, l2: float) -> tuple[float, float]
 
 
 @kernel
-def _slack(w: Array, gradient: Array, l1: float, l2: float, count: int) -> float:
+def penalty_slack(w: Array, gradient: Array, l1: float, l2: float, count: int) -> float:
     correlations = np.empty(count)
     product = 0.0
     for j in range(count):
         correlations[j] = gradient[j] - l2 * w[j]
         product += correlations[j] * w[j]
-    factor, conjugate = _conjugate(correlations, l1, l2)
-    absolute, squares = _parts(w, l1, l2, count)
+    factor, conjugate = penalty_conjugate(correlations, l1, l2)
+    absolute, squares = penalty_parts(w, l1, l2, count)
     return absolute + squares + conjugate + factor * product

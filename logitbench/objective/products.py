@@ -3,6 +3,7 @@
 import numpy as np
 
 from logitbench.compiled import Array, Indices, kernel
+from logitbench.compiled.blas import add_gram
 from logitbench.compiled.lines import fetch_ahead, line_add, line_dot, position
 
 
@@ -111,15 +112,31 @@ def row_norms(
 
 
 @kernel
-def scaled_rows(X: Array, rows: Indices, weights: Array, origin: Array, out: Array) -> None:
-    """sqrt(weight) * [x - origin, 1] for the given rows."""
+def dense_gram(X: Array, rows: Indices, weights: Array, origin: Array, block: Array, start: int, stop: int) -> Array:
+    """The sum of weight * [x - origin, 1] [x - origin, 1]' over the given rows, in the precision of `block`."""
     p = X.shape[1]
-    for at in range(len(rows)):
-        i, root = rows[at], np.sqrt(weights[at])
-        root = root if root > 1e-15 else 0.0  # its square would be subnormal in single precision
-        for j in range(p):
-            out[at, j] = root * (X[i, j] - origin[j])
-        out[at, p] = root
+    scaled, total = np.empty(block.shape, block.dtype), np.zeros((p + 1, p + 1), block.dtype)
+    for first in range(start, stop, len(block)):
+        count = min(len(block), stop - first)
+        for at in range(count):
+            i, root = rows[first + at], np.sqrt(weights[first + at])
+            if block.itemsize == 4 and root < 1e-15:  # its square would be subnormal, and slow
+                root = 0.0
+            for j in range(p):
+                scaled[at, j] = root * (X[i, j] - origin[j])
+            scaled[at, p] = root
+        add_gram(scaled, count, total)
+    out = np.empty((p + 1, p + 1))
+    _mirror(total, out)
+    return out
+
+
+@kernel
+def _mirror(upper: Array, out: Array) -> None:
+    for first in range(0, len(out), 16):
+        for k in range(first, len(out)):
+            for j in range(first, min(first + 16, k + 1)):
+                out[k, j] = out[j, k] = upper[j, k]
 
 
 @kernel
@@ -137,9 +154,7 @@ def sparse_gram(
                 out[j, indices[b]] += weighted * values[b]
             out[j, p] += weighted
         out[p, p] += weights[step]
-    for j in range(p + 1):
-        for k in range(j):
-            out[j, k] = out[k, j]
+    _mirror(out, out)
     return out
 
 

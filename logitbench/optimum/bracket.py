@@ -1,0 +1,105 @@
+"""Closes in on F* from both sides: iterates from above, dual points from below."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import inf
+from typing import Literal
+
+import numpy as np
+
+from logitbench.numerics import fastest_iterates, line_search, newton_step
+from logitbench.objective import Objective, Point
+from logitbench.optimum.dual import fitted_bound, newton_bound
+from logitbench.optimum.separation import log_odds, separated, separates_all, with_ruled_out, wrong_classes
+
+Separation = Literal["none", "quasi", "complete"]
+
+LARGEST_MATRIX = 3000  # rows of a Hessian that is formed for a proof
+ROUNDING = 4e-16  # a relative gain below this is none
+PATIENCE = 4  # Newton steps that may gain nothing at either end
+
+
+@dataclass(slots=True)
+class Bracket:
+    """lower_bound <= F* <= point.cost"""
+
+    objective: Objective
+    point: Point
+    lower_bound: float = 0.0
+    steps: int = 0
+    separation: Separation = "none"
+    separated_rows: int = 0
+
+    @property
+    def width(self) -> float:
+        return self.point.cost - self.lower_bound
+
+    def is_within(self, width: float) -> bool:
+        """Whether the fitted probabilities prove it. They are tried only once the gradient says that they may."""
+        objective, point = self.objective, self.point
+        if objective.alpha and self.width > width >= objective.regulariser.slack(point.w, objective.gradient(point)):
+            self.lower_bound = max(self.lower_bound, fitted_bound(objective, point))
+        return self.width <= width
+
+    def narrow(self, width: float, *, is_warm: bool = False, every_step: bool = False) -> Iterator[None]:
+        """Improve both ends until they are `width` apart or stop gaining, pausing after each improvement."""
+        yield from self._descend(width, is_warm, every_step)
+        idle = 0
+        while idle < PATIENCE and (self.width > width or self._is_undecided()):
+            before = self.width
+            self._newton()
+            idle = 0 if before - self.width > max(ROUNDING * self.point.cost, 1e-6 * before) else idle + 1
+            self.steps += 1
+            yield
+
+    def _is_undecided(self) -> bool:
+        """With no penalty, a cost near zero says nothing yet of whether there is a minimiser."""
+        return not (self.objective.alpha or self.lower_bound or self.separation == "complete")
+
+    def _descend(self, width: float, is_warm: bool, every_step: bool) -> Iterator[None]:
+        """Cheap steps, until they prove enough or have cost as much since they converged as Newton's proof."""
+        objective, meter = self.objective, self.objective.design.meter
+        patience_ends = inf
+        for iterate in fastest_iterates(objective, self.point if is_warm else None, 0.0 if every_step else width):
+            point = objective.at(iterate.at, with_gradient=True)
+            gain = self.point.cost - point.cost
+            self.point, self.steps = point, self.steps + iterate.steps
+            is_done = self.is_within(width)
+            yield
+            if is_done or not gain > -inf:
+                return
+            if abs(gain) > max(0.01 * width, ROUNDING * point.cost):
+                patience_ends = inf
+            elif not objective.alpha or meter.work >= patience_ends:
+                return
+            elif patience_ends == inf:
+                patience_ends = meter.work + 2 * objective.nnz * objective.n_outputs * min(objective.size / 16, 50)
+
+    def _newton(self) -> None:
+        objective = self.objective
+        point = objective.point(self.point.w, objective.margins(self.point.w))  # free of accumulated rounding
+        if not objective.alpha and separates_all(objective, point):
+            self.separation, self.separated_rows = "complete", int((objective.loss.weights > 0).sum())
+            self.point = objective.at(2 * point.w)
+            return
+        step = newton_step(objective, point, LARGEST_MATRIX)
+        change = objective.margins(step)
+        bound = newton_bound(objective, point, change) if objective.alpha else self._unpenalised(point, change)
+        self.lower_bound = max(self.lower_bound, bound)
+        self.point = line_search(objective, point, step, change=change)[0]
+
+    def _unpenalised(self, point: Point, change: np.ndarray) -> float:
+        """Separated rows get their labels as dual values. The rest must stay well inside, which proves that
+        none of them is separated."""
+        objective = self.objective
+        others = wrong_classes(objective)
+        ruled_out = separated(objective, point) if objective.size <= LARGEST_MATRIX else others & False
+        if ruled_out.any():
+            point = with_ruled_out(objective, point.w, log_odds(objective, point.margins), ruled_out)
+            change = objective.margins(newton_step(objective, point))
+        if np.abs(log_odds(objective, change)[others & ~ruled_out]).max(initial=0.0) > 0.25:
+            return 0.0
+        bound = newton_bound(objective, point, change)
+        if bound and ruled_out.any():
+            self.separation, self.separated_rows = "quasi", int(ruled_out.any(axis=1).sum())
+        return bound
