@@ -60,7 +60,7 @@ class ClusterBackend:
         key = f"logitbench-{uuid4().hex}"
         addresses = self._free_addresses()[:1]
         rows: Any = _Sealed(arrays)
-        with suppress(TimeoutError, OSError):  # the worker has just died, so the rows go with the task
+        with suppress(KeyError, OSError):  # the worker has just died, so the rows go with the task
             rows = self._client.scatter(rows, workers=addresses, hash=False) if addresses else rows
         future = self._client.submit(
             _run_on_worker,
@@ -86,6 +86,7 @@ class ClusterBackend:
         if done is None:
             return None
         attempt = self._attempts.pop(done)
+        self._counted_at = -WAIT
         error = attempt.future.exception() if attempt.future.status == "error" else None
         if isinstance(error, ImportError):
             return attempt.label, Ended(

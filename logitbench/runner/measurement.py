@@ -9,7 +9,7 @@ from logitbench.runner.process import OWN_WORK_LIMIT, Failure, Worker
 from logitbench.runner.task import Entry, Settings
 from logitbench.trial import Checkpoint, Outcome
 from logitbench.trial.clock import RUNNING
-from logitbench.trial.ladder import MAX_OVERRUNS, LadderSearch
+from logitbench.trial.ladder import MAX_KILLS, LadderSearch
 
 MAX_SEARCHES = 6  # of a solver whose repeats keep falling short
 ROUNDING_ALLOWANCE = 1.001  # threads may add up in another order
@@ -92,7 +92,7 @@ class Measurement:
     def _search(self, part: int, timeout: float, unreliable: Checkpoint | None = None) -> Outcome:
         limits = replace(self._limits, timeout=timeout)
         fits: list[Checkpoint] = []
-        for _ in range(MAX_OVERRUNS + 1):
+        for _ in range(MAX_KILLS + 1):
             arguments = (self.entry, part, limits, self._worker.memory_limit, fits, unreliable)
             try:
                 found = self._call("search", *arguments, slack=self._limits.timeout - timeout)

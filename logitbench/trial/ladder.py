@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from logitbench.contract import Ladder
 
 MAX_REFINEMENTS = 6
-MAX_OVERRUNS = 2  # each costs a whole time limit
+MAX_KILLS = 2  # each costs a whole time limit and a new process
 NEAR_TARGET = 0.7  # a fit with a gap above this share of the target has wasted next to nothing
 WITHIN_REACH = 1e3  # in targets; from further off, no level short of an overrun is worth trying
 SAME_WORK = 1.02
@@ -94,11 +94,7 @@ class LadderSearch:
         target = self.limits.target_gap
         if self._overran(enough):
             hopeful = enough.reaches(target) or (enough.gap is None and short.gap < WITHIN_REACH * target)
-            if (
-                not hopeful
-                or sum(fit.cost is None or fit.time > self.limits.timeout for fit in self.fits)
-                >= MAX_OVERRUNS
-            ):
+            if not hopeful or sum(fit.cost is None for fit in self.fits) >= MAX_KILLS:
                 return False
         if self.ladder.kind == "iterations":
             return enough.level > max(short.level + 1, short.level * SAME_WORK)
