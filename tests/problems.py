@@ -10,14 +10,21 @@ STRENGTHS = {"none": (0.0, 0.0), "l2": (0.02, 0.0), "l1": (0.02, 1.0), "elasticn
 STORAGES = {"dense": np.array, "fortran": np.asfortranarray, "csr": sparse.csr_array, "csc": sparse.csc_array}
 
 
-def small_problem(penalty="l2", classes=2, storage="dense", weighted=False, intercept=True, seed=0, n=120, p=6):
+def small_problem(
+    penalty="l2", classes=2, storage="dense", weighted=False, intercept=True, seed=0, n=120, p=6
+):
     rng = np.random.default_rng(seed)
     X = (rng.normal(size=(n, p)) + 0.3) * (rng.random((n, p)) < 0.6)
     y = (X @ rng.normal(size=(p, classes)) * 0.5 + rng.gumbel(size=(n, classes))).argmax(axis=1)
     weights = rng.integers(0, 4, n).astype(float) if weighted else None
     alpha, l1_ratio = STRENGTHS[penalty]
     return lb.Objective(
-        STORAGES[storage](X), y, alpha=alpha, l1_ratio=l1_ratio, fit_intercept=intercept, sample_weight=weights
+        STORAGES[storage](X),
+        y,
+        alpha=alpha,
+        l1_ratio=l1_ratio,
+        fit_intercept=intercept,
+        sample_weight=weights,
     )
 
 

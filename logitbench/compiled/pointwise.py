@@ -54,6 +54,20 @@ def normalise(probabilities: Array, residuals: Array, i: int, label: int, weight
 
 
 @inlined
+def row_slopes(margins: Array, label: int) -> None:
+    """Replace one row's margins, one for two classes or else one a class, with the loss's derivatives."""
+    if len(margins) == 1:
+        margins[0] = 1.0 / (1.0 + np.exp(-margins[0])) - label
+        return
+    largest, total = margins.max(), 0.0
+    for k in range(len(margins)):
+        margins[k] = exp_negative(margins[k] - largest)
+        total += margins[k]
+    for k in range(len(margins)):
+        margins[k] = margins[k] / total - (k == label)
+
+
+@inlined
 def soft_threshold(value: float, threshold: float) -> float:
     return value - min(max(value, -threshold), threshold)
 

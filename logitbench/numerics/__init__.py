@@ -2,7 +2,7 @@
 
 from logitbench.compiled import Array, Indices, inlined, kernel
 from logitbench.compiled.lines import fetch_ahead, line_add, line_dot, position
-from logitbench.compiled.pointwise import logistic, shrink, soft_threshold
+from logitbench.compiled.pointwise import row_slopes, soft_threshold
 from logitbench.compiled.vectors import dot, moved, shuffle
 from logitbench.numerics.auto import fastest_iterates
 from logitbench.numerics.conjugate_gradients import conjugate_gradients, diagonal_preconditioner
@@ -28,13 +28,12 @@ __all__ = [
     "line_add",
     "line_dot",
     "line_search",
-    "logistic",
     "moved",
     "newton_step",
     "position",
     "random_state",
+    "row_slopes",
     "scaled_step",
-    "shrink",
     "shuffle",
     "soft_threshold",
 ]

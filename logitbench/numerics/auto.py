@@ -18,8 +18,8 @@ class Iterate(NamedTuple):
         return self.at.w if isinstance(self.at, Point) else self.at
 
 
-def fastest_iterates(objective: Objective, start: Point | None = None, width: float = 0.0) -> Iterator[Iterate]:
-    point = start or objective.at(objective.null_model())
+def fastest_iterates(objective: Objective, width: float = 0.0) -> Iterator[Iterate]:
+    point = objective.first_point
     while True:
         point, length = line_search(objective, point, newton_step(objective, point, 2000))
         yield Iterate(point)

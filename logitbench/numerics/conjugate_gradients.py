@@ -44,7 +44,9 @@ def conjugate_gradients(
 def diagonal_preconditioner(objective: Objective, curvature: Array) -> Operator:
     """Centres and scales the columns, weighted by the curvature, without touching X."""
     origin = origin_of(objective)
-    weights = objective.loss.diagonal(curvature).mean(axis=1)  # one scale for all classes keeps their sum at 0
+    weights = objective.loss.diagonal(curvature).mean(
+        axis=1
+    )  # one scale for all classes keeps their sum at 0
     total = max(float(weights.sum()), 1e-300)
     sums, squares = objective.design.moments(weights, origin)
     means = sums / total if objective.fit_intercept else np.zeros_like(sums)

@@ -25,7 +25,9 @@ def coordinate_step(
     earlier = np.zeros(objective.n_samples)  # each row's mean change of margin, over the classes so far
     for k, h in enumerate(curvature):
         residuals = point.residuals[:, k] - (loss.weights * point.curvature[:, k] * earlier if k else 0.0)
-        intercept, change[:, k], work = _descend(*design.lines, h, residuals, coef[k], coef_step[k], *settings)
+        intercept, change[:, k], work = _descend(
+            *design.lines, h, residuals, coef[k], coef_step[k], *settings
+        )
         intercept_step[k : k + 1] = intercept
         design.meter.work += work
         if k + 1 < len(curvature):

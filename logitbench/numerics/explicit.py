@@ -33,7 +33,9 @@ class ExplicitModel:
         objective.design.meter.work += self._hessian.size
         gradient = centred_gradient(objective.gradient(point), *self._frame)
         if objective.l1:
-            step = l1_step(self._hessian, gradient, point.w, objective.l1, objective.n_coefficients, *self._precision)
+            step = l1_step(
+                self._hessian, gradient, point.w, objective.l1, objective.n_coefficients, *self._precision
+            )
         else:
             step = self._corrections.solve(-gradient, lambda vector: solve(self._factor, vector))
         return shift_intercepts(step, *self._frame, -1.0)

@@ -34,7 +34,9 @@ def line_search(
     return (objective.point(w, margins, evaluated) if length else point), length
 
 
-def scaled_step(objective: Objective, point: Point, direction: Array, flatness: float = 0.1) -> tuple[Point, float]:
+def scaled_step(
+    objective: Objective, point: Point, direction: Array, flatness: float = 0.1
+) -> tuple[Point, float]:
     """`line_search` for a direction whose unit step is likely to be right.
 
     Where one sweep over X gives both value and gradient, it bets on that step.

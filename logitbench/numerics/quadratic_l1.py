@@ -14,7 +14,9 @@ MAX_ROUNDS = 30
 
 
 @kernel
-def l1_step(hessian: Array, gradient: Array, w: Array, l1: float, count: int, damping: float, accuracy: float) -> Array:
+def l1_step(
+    hessian: Array, gradient: Array, w: Array, l1: float, count: int, damping: float, accuracy: float
+) -> Array:
     """Only the first `count` entries are penalised. `accuracy` is the share of the gain that may be missed."""
     step, slopes = np.zeros(len(w)), gradient.copy()
     total = 0.0
@@ -32,7 +34,9 @@ def l1_step(hessian: Array, gradient: Array, w: Array, l1: float, count: int, da
 
 
 @kernel
-def _sweep(hessian: Array, slopes: Array, w: Array, step: Array, l1: float, count: int, damping: float) -> float:
+def _sweep(
+    hessian: Array, slopes: Array, w: Array, step: Array, l1: float, count: int, damping: float
+) -> float:
     gain = 0.0
     for j in range(len(w) - 1, -1, -1):  # intercepts first
         curvature, value = hessian[j, j] * (1.0 + damping), w[j] + step[j]

@@ -33,7 +33,9 @@ class Corrections:
 
 
 @kernel
-def _newest_to_oldest(steps: Array, changes: Array, products: Array, count: int, vector: Array) -> tuple[Array, Array]:
+def _newest_to_oldest(
+    steps: Array, changes: Array, products: Array, count: int, vector: Array
+) -> tuple[Array, Array]:
     rest, shares = vector.copy(), np.empty(len(steps))
     for pair in range(count - 1, max(count - len(steps), 0) - 1, -1):
         at = pair % len(steps)
@@ -43,7 +45,9 @@ def _newest_to_oldest(steps: Array, changes: Array, products: Array, count: int,
 
 
 @kernel
-def _oldest_to_newest(steps: Array, changes: Array, products: Array, count: int, shares: Array, out: Array) -> Array:
+def _oldest_to_newest(
+    steps: Array, changes: Array, products: Array, count: int, shares: Array, out: Array
+) -> Array:
     for pair in range(max(count - len(steps), 0), count):
         at = pair % len(steps)
         add(out, shares[at] - dot(changes[at], out) / products[at], steps[at])

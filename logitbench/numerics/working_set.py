@@ -6,7 +6,9 @@ from logitbench.compiled import Array, Indices
 from logitbench.objective import Objective, Point
 
 
-def promising_columns(objective: Objective, point: Point, extra: int, threshold: float = 1.0) -> tuple[Indices, int]:
+def promising_columns(
+    objective: Objective, point: Point, extra: int, threshold: float = 1.0
+) -> tuple[Indices, int]:
     """The columns in use and up to `extra` more, steepest first; and how many columns are in use.
 
     A zero is a candidate if its slope is above `threshold` times the l1 strength.

@@ -63,7 +63,11 @@ class Design:
             return read_only(self.matrix.ravel("K")), None, starts
         indices, starts = self.matrix.indices, self.matrix.indptr
         unsigned = _UNSIGNED[indices.itemsize]
-        return read_only(self.matrix.data), read_only(indices.view(unsigned)), read_only(starts.view(unsigned))
+        return (
+            read_only(self.matrix.data),
+            read_only(indices.view(unsigned)),
+            read_only(starts.view(unsigned)),
+        )
 
     def laid_out(self, by_rows: bool) -> Design:
         if by_rows == self.by_rows:
@@ -179,7 +183,9 @@ class Design:
         work = len(rows) * self.row_gram_work
         self.meter.work += work
         if self.is_sparse:
-            return summed(work, len(rows), products.sparse_gram, *self._row_major.lines, rows, weights, self.p)
+            return summed(
+                work, len(rows), products.sparse_gram, *self._row_major.lines, rows, weights, self.p
+            )
         block = np.empty((min(len(rows), GRAM_ROWS) or 1, self.p + 1), np.float32 if single else np.float64)
         return products.dense_gram(self.matrix, rows, weights, origin, block, 0, len(rows))
 

@@ -20,7 +20,9 @@ def assemble(grams: Iterable[Array], outputs: int, p: int, fit_intercept: bool, 
 
 
 @kernel
-def _add_pair(hessian: Array, gram: Array, first: int, second: int, outputs: int, fit_intercept: bool) -> None:
+def _add_pair(
+    hessian: Array, gram: Array, first: int, second: int, outputs: int, fit_intercept: bool
+) -> None:
     p = len(gram) - 1
     for row_class in (first, second):
         for column_class in (first, second):

@@ -200,7 +200,14 @@ class SoftmaxLoss(Loss):
 
 @kernel
 def evaluate_rows(
-    margins: Array, y: Indices, weights: Array, classes: int | None, residuals: Array, curvature: Array, start: int, stop: int
+    margins: Array,
+    y: Indices,
+    weights: Array,
+    classes: int | None,
+    residuals: Array,
+    curvature: Array,
+    start: int,
+    stop: int,
 ) -> float:
     """`Loss.evaluate` for kernels. `classes` is None for the binary loss; only the loss in use is compiled."""
     if classes is None:

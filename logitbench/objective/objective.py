@@ -74,15 +74,19 @@ class Objective:
             weights = self._given_weight / self.total_weight
         else:
             raise InputError("sample_weight must hold a weight for each row of X")
-        self.alpha, self.l1_ratio = float(alpha), float(l1_ratio)
         self.fit_intercept, self.seed = bool(fit_intercept), seed
-        self.l1, self.l2 = self.alpha * self.l1_ratio, self.alpha * (1 - self.l1_ratio)
         self.n_coefficients = self.n_outputs * self.n_features
         self.size = self.n_coefficients + self.n_outputs * self.fit_intercept
         self.loss = loss_for(self.y, weights, self.n_classes)
+        self.set_penalty(alpha, l1_ratio)
+        self.warm_start: Array | None = None
+        self._read_x = self._reported = False
+
+    def set_penalty(self, alpha: float, l1_ratio: float) -> None:
+        self.alpha, self.l1_ratio = float(alpha), float(l1_ratio)
+        self.l1, self.l2 = self.alpha * self.l1_ratio, self.alpha * (1 - self.l1_ratio)
         self.regulariser = Penalty(self.l1, self.l2, self.n_coefficients)
         self._last: Point | None = None
-        self._read_x = self._reported = False
 
     # What the problem is
 
@@ -127,6 +131,12 @@ class Objective:
         if self.fit_intercept:
             w[self.n_coefficients :] = self.loss.outputs(self._log_shares)
         return w
+
+    @cached_property
+    def first_point(self) -> Point:
+        """The warm start if there is one, and else the best model with no coefficients."""
+        w = self.null_model() if self.warm_start is None else self.warm_start
+        return self.point(w, self.margins(w))
 
     def alpha_max(self, l1_ratio: float = 1.0) -> float:
         """The smallest alpha at which every coefficient is zero."""
@@ -189,6 +199,10 @@ class Objective:
 
     def zeros(self) -> Array:
         return np.zeros(self.size)
+
+    def start(self) -> Array:
+        """Where a solver should begin: at zero, unless the estimator was asked for a warm start."""
+        return self.zeros() if self.warm_start is None else self.warm_start.copy()
 
     def pack(self, coef: Any, intercept: Any = 0.0) -> Array:
         w = np.empty(self.size)
@@ -288,6 +302,10 @@ class Objective:
 
     def hessian_vector(self, w: Array | Point, v: Array) -> Array:
         return self.hessian_operator(w)(np.asarray(v, np.float64))
+
+    def row_lipschitz(self) -> Array:
+        """A Lipschitz constant of the gradient of each row's loss, before its weight."""
+        return self.loss.largest_curvature * (self.design.row_norms() + self.fit_intercept)
 
     @cached_property
     def lipschitz(self) -> float:

@@ -60,7 +60,9 @@ def _prox(w: Array, threshold: float, count: int) -> Array:
 
 
 @kernel
-def penalty_along(w: Array, direction: Array, l1: float, l2: float, count: int) -> tuple[float, float, float, float]:
+def penalty_along(
+    w: Array, direction: Array, l1: float, l2: float, count: int
+) -> tuple[float, float, float, float]:
     chord = cross = squares = 0.0
     for j in range(count):
         cross += w[j] * direction[j]

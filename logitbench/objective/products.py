@@ -8,7 +8,9 @@ from logitbench.compiled.lines import fetch_ahead, line_add, line_dot, position
 
 
 @kernel
-def gather(values: Array, indices: Indices, starts: Indices, by: Array, out: Array, start: int, stop: int) -> None:
+def gather(
+    values: Array, indices: Indices, starts: Indices, by: Array, out: Array, start: int, stop: int
+) -> None:
     """out = lines @ by"""
     vector, flat = by.reshape(-1), out.reshape(-1)
     for i in range(np.uint64(start), np.uint64(stop)):
@@ -16,7 +18,9 @@ def gather(values: Array, indices: Indices, starts: Indices, by: Array, out: Arr
 
 
 @kernel
-def scatter(values: Array, indices: Indices, starts: Indices, by: Array, length: int, start: int, stop: int) -> Array:
+def scatter(
+    values: Array, indices: Indices, starts: Indices, by: Array, length: int, start: int, stop: int
+) -> Array:
     """lines' @ by"""
     vector, out = by.reshape(-1), np.zeros(length)
     for i in range(np.uint64(start), np.uint64(stop)):
@@ -112,7 +116,9 @@ def row_norms(
 
 
 @kernel
-def dense_gram(X: Array, rows: Indices, weights: Array, origin: Array, block: Array, start: int, stop: int) -> Array:
+def dense_gram(
+    X: Array, rows: Indices, weights: Array, origin: Array, block: Array, start: int, stop: int
+) -> Array:
     """The sum of weight * [x - origin, 1] [x - origin, 1]' over the given rows, in the precision of `block`."""
     p = X.shape[1]
     scaled, total = np.empty(block.shape, block.dtype), np.zeros((p + 1, p + 1), block.dtype)
@@ -141,7 +147,14 @@ def _mirror(upper: Array, out: Array) -> None:
 
 @kernel
 def sparse_gram(
-    values: Array, indices: Indices, starts: Indices, rows: Indices, weights: Array, p: int, start: int, stop: int
+    values: Array,
+    indices: Indices,
+    starts: Indices,
+    rows: Indices,
+    weights: Array,
+    p: int,
+    start: int,
+    stop: int,
 ) -> Array:
     """The sum of weight * [x, 1] [x, 1]' over the given rows."""
     out = np.zeros((p + 1, p + 1))

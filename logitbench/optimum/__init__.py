@@ -36,7 +36,7 @@ class Optimum:
 def certify_optimum(objective: Objective, *, target_gap: float = 1e-6, time_budget: float = 60.0) -> Optimum:
     """Solve as far as the target needs. The budget is checked between steps."""
     objective, deadline = objective.fresh(), perf_counter() + time_budget
-    bracket = Bracket(objective, objective.at(objective.null_model()))
+    bracket = Bracket.around(objective)
     for _ in bracket.narrow(min(AIM, 0.1 * CERTIFIED_SHARE * target_gap) * objective.null_cost):
         if perf_counter() > deadline:
             break

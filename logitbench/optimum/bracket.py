@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import inf
+from math import inf, isfinite, nan
 from typing import Literal
 
 import numpy as np
@@ -30,6 +30,10 @@ class Bracket:
     separation: Separation = "none"
     separated_rows: int = 0
 
+    @staticmethod
+    def around(objective: Objective) -> "Bracket":
+        return Bracket(objective, objective.first_point)
+
     @property
     def width(self) -> float:
         return self.point.cost - self.lower_bound
@@ -37,13 +41,15 @@ class Bracket:
     def is_within(self, width: float) -> bool:
         """Whether the fitted probabilities prove it. They are tried only once the gradient says that they may."""
         objective, point = self.objective, self.point
-        if objective.alpha and self.width > width >= objective.regulariser.slack(point.w, objective.gradient(point)):
+        if objective.alpha and self.width > width >= objective.regulariser.slack(
+            point.w, objective.gradient(point)
+        ):
             self.lower_bound = max(self.lower_bound, fitted_bound(objective, point))
         return self.width <= width
 
-    def narrow(self, width: float, *, is_warm: bool = False, every_step: bool = False) -> Iterator[None]:
+    def narrow(self, width: float, *, every_step: bool = False) -> Iterator[None]:
         """Improve both ends until they are `width` apart or stop gaining, pausing after each improvement."""
-        yield from self._descend(width, is_warm, every_step)
+        yield from self._descend(width, every_step)
         idle = 0
         while idle < PATIENCE and (self.width > width or self._is_undecided()):
             before = self.width
@@ -54,26 +60,30 @@ class Bracket:
 
     def _is_undecided(self) -> bool:
         """With no penalty, a cost near zero says nothing yet of whether there is a minimiser."""
-        return not (self.objective.alpha or self.lower_bound or self.separation == "complete")
+        return not (self.objective.alpha or self.lower_bound != 0 or self.separation == "complete")
 
-    def _descend(self, width: float, is_warm: bool, every_step: bool) -> Iterator[None]:
+    def _descend(self, width: float, every_step: bool) -> Iterator[None]:
         """Cheap steps, until they prove enough or have cost as much since they converged as Newton's proof."""
         objective, meter = self.objective, self.objective.design.meter
         patience_ends = inf
-        for iterate in fastest_iterates(objective, self.point if is_warm else None, 0.0 if every_step else width):
+        for iterate in fastest_iterates(objective, 0.0 if every_step else width):
             point = objective.at(iterate.at, with_gradient=True)
             gain = self.point.cost - point.cost
             self.point, self.steps = point, self.steps + iterate.steps
+            if not isfinite(objective.gradient(point).sum()):
+                self.lower_bound = nan  # X holds a value that is not finite, or too large to square
             is_done = self.is_within(width)
             yield
-            if is_done or not gain > -inf:
+            if is_done or not isfinite(self.width):
                 return
             if abs(gain) > max(0.01 * width, ROUNDING * point.cost):
                 patience_ends = inf
             elif not objective.alpha or meter.work >= patience_ends:
                 return
             elif patience_ends == inf:
-                patience_ends = meter.work + 2 * objective.nnz * objective.n_outputs * min(objective.size / 16, 50)
+                patience_ends = meter.work + 2 * objective.nnz * objective.n_outputs * min(
+                    objective.size / 16, 50
+                )
 
     def _newton(self) -> None:
         objective = self.objective
@@ -84,7 +94,9 @@ class Bracket:
             return
         step = newton_step(objective, point, LARGEST_MATRIX)
         change = objective.margins(step)
-        bound = newton_bound(objective, point, change) if objective.alpha else self._unpenalised(point, change)
+        bound = (
+            newton_bound(objective, point, change) if objective.alpha else self._unpenalised(point, change)
+        )
         self.lower_bound = max(self.lower_bound, bound)
         self.point = line_search(objective, point, step, change=change)[0]
 

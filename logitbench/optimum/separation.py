@@ -55,7 +55,9 @@ def separated(objective: Objective, point: Point) -> Indices:
         margins = part.margins(direction) - objective.split(direction)[0] @ origin
         effects[:, at] = -log_odds(part, margins)[suspects[rows]]
     centred = point.w.copy()
-    objective.split(centred)[1][:] += (objective.split(point.w)[0] @ origin)[: objective.size - objective.n_coefficients]
+    objective.split(centred)[1][:] += (objective.split(point.w)[0] @ origin)[
+        : objective.size - objective.n_coefficients
+    ]
     suspects[suspects] = _can_rise(effects, free.T @ (units * centred))
     return suspects
 

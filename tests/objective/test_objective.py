@@ -25,7 +25,9 @@ def test_value_and_derivatives_match_finite_differences(storage, classes, interc
     assert objective.pack(*objective.unpack(w)).tolist() == w.tolist()
 
 
-@pytest.mark.parametrize(("margin", "loss", "slope"), [(1000, 0, 0), (-1000, 1000, -1), (40, np.exp(-40), -np.exp(-40))])
+@pytest.mark.parametrize(
+    ("margin", "loss", "slope"), [(1000, 0, 0), (-1000, 1000, -1), (40, np.exp(-40), -np.exp(-40))]
+)
 def test_extreme_margins_are_exact(margin, loss, slope):
     binary = lb.Objective([[1.0]], [1], fit_intercept=False)
     softmax = lb.Objective([[1.0]], [1], fit_intercept=False, n_classes=3)
