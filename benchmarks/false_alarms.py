@@ -26,7 +26,7 @@ FAULT = os.environ["FAULT"]
 
 @lb.solver("descent", penalties=("l2",))
 def descent(objective):
-    """Gradient descent. A step of 0.8 takes 25% more iterations; waiting doubles the time of the same work."""
+    """Gradient descent. A step of 0.8 takes 25% more iterations; waiting doubles the time alone."""
     began = time.perf_counter()
     step = (0.8 if FAULT == "iterations" else 1.0) / objective.lipschitz
     w = objective.zeros()

@@ -100,8 +100,8 @@ def _from_folder(folder: Path) -> dict[str, Case]:
                 repeats=row["repeats"],
                 machine=machine,
             )
-        cases[_name(row)] = Case(
-            **row | {"times": times, "optimum": row["optimum"] if row["certified"] else None}
+        cases[_name(row)] = Case.model_validate(
+            row | {"times": times, "optimum": row["optimum"] if row["certified"] else None}
         )
     return cases
 

@@ -16,12 +16,14 @@ _CASES = pytest.StashKey[dict[tuple[str, str], Any]]()
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers",
-        f"{_MARKER}(suite, solvers=(), plugins=()): run the test once for each problem and solver of the suite",
+        f"{_MARKER}(suite, solvers=(), plugins=()): a case for each problem and solver of the suite",
     )
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if marker := metafunc.definition.get_closest_marker(_MARKER):
+        if not metafunc.config.pluginmanager.has_plugin("benchmark"):
+            raise pytest.Collector.CollectError(f"the {_MARKER} marker needs: pip install pytest-benchmark")
         from logitbench.pytest_plugin.cases import cases_of
 
         cases = cases_of(metafunc.definition.path.parent, *marker.args, **marker.kwargs)

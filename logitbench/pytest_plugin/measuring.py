@@ -139,7 +139,7 @@ def _extra_info(case: Case, problem: _Problem, found: list[Outcome]) -> dict[str
 
 
 def _yardstick(seconds: float) -> float:
-    """The time of a fixed piece of work, done for as long as a solve takes so that it meets the same noise."""
+    """The time of a fixed piece of work, done for as long as a solve so that it meets the same noise."""
     matrix, vector = np.full((100, 30), 0.01), np.ones(30)
     start, count = perf_counter(), 0
     while (elapsed := perf_counter() - start) < seconds or count < 10:

@@ -49,7 +49,7 @@ def _find(item: Item, folder: Path) -> Path:
     if not isinstance(item.value, str | os.PathLike):
         item.fail(f"a path is text, not {item.plain()!r}")
     written = os.path.expanduser(item.value)
-    folders = [folder, *filter(None, [os.environ.get(DATA_VARIABLE)])]
+    folders = [folder, Path(shared)] if (shared := os.environ.get(DATA_VARIABLE)) else [folder]
     # macOS stores an accent apart from its letter, and a file or a suite may have come from there.
     spellings = [written, *(unicodedata.normalize(form, written) for form in ("NFC", "NFD"))]
     candidates = (Path(place, spelling).absolute() for place in folders for spelling in spellings)

@@ -136,7 +136,7 @@ class _Builder:
         try:
             return self.constructor.construct_object(node) if node.tag in _TYPED else node.value
         except (ValueError, KeyError, IndexError):
-            self._at(node).fail(f"cannot read {node.value[:40]!r} as {node.tag.removeprefix(_TAG)}")
+            self._at(node).fail(f"cannot read {node.value[:40]!r} as {str(node.tag).removeprefix(_TAG)}")
 
     def _mapping(self, node: MappingNode) -> _Built:
         seen: dict[str, Node] = {}

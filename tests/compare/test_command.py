@@ -2,8 +2,8 @@ import json
 
 import pytest
 from click.testing import CliRunner
-from fabricated_results import row, saved
 
+from fabricated_results import row, saved
 from logitbench.cli import main
 
 
