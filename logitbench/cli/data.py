@@ -42,7 +42,7 @@ def command(file: Path, target: str | None, settings: tuple[str, ...]) -> None:
     try:
         dataset = load_dataset(spec, {}, seed=0, progress=sys.stderr.isatty())
     except NoTargetError as error:
-        columns = error.describe()
+        columns = error.columns
         _say(f"{file.name}: {error.n_rows:,} rows, {len(columns):,} columns")
         _show(columns, [*error.notes, "Give --target to see the classes and the design matrix."])
     else:

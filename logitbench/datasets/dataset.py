@@ -1,6 +1,6 @@
 """A loaded data set. Unpickling one needs only numpy and, if it is sparse, scipy."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
@@ -23,9 +23,9 @@ class ColumnReport:
 
 
 class NoTargetError(InputError):
-    """A table's target is neither named nor evident. `describe` says what it can without one."""
+    """A table's target is neither named nor evident. `columns` is what can be said without one."""
 
-    describe: Callable[[], Sequence[ColumnReport]]
+    columns: Sequence[ColumnReport] = ()
     notes: Sequence[str] = ()
     n_rows = 0
 

@@ -50,7 +50,10 @@ class Labels:
         return int((self.codes == position).argmax())
 
     def require_classes(self, *, trusted: bool = False, remedy: str = "") -> None:
-        """Refuse what cannot be a classification target; if `trusted`, only for having too few classes."""
+        """Refuse what cannot be a classification target; if `trusted`, only for having too few classes.
+
+        A doubtful target is refused only where there is a `remedy` to offer.
+        """
         counts, k = self.counts, len(self.keys)
         if k < 2:
             found = f"has only one class, {quoted(self.classes[0])}" if k else "has no labels"
@@ -62,7 +65,7 @@ class Labels:
         if (
             (k > 2 and fractional)
             or (k > 5 and k > counts.sum() / 2)
-            or (k > 20 and not is_text and counts.min() == 1)
+            or (remedy and k > 20 and not is_text and counts.min() == 1)
         ):
             row = min(map(self.first_row, fractional[:20] or [int(counts.argmin())]))
             raise InputError(

@@ -73,6 +73,12 @@ def _generate(spec: DatasetSpec, sources: Mapping[str, DatasetSource], seed: int
 
 def _in_memory(data: Data, spec: DatasetSpec) -> Any:
     origin = f"data set {spec.title!r}"
+    for key, other, given in (("target", "y", data.y), ("weight", "sample_weight", data.sample_weight)):
+        if given is not None and getattr(spec, key) is not None:
+            raise InputError(f"{origin} has its own {other}, so it takes no {key}")
+    fills = {getattr(kind, "fill_value", None) for kind in getattr(data.X, "dtypes", ())}
+    if fills == {0} and data.y is not None:  # a DataFrame of sparse columns
+        return Arrays(origin, data.X.sparse.to_coo(), data.y, data.sample_weight, list(data.X.columns))
     kind = getattr(getattr(data.X, "dtype", None), "kind", "")
     if (
         hasattr(data.X, "columns")

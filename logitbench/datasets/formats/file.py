@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
@@ -18,8 +19,6 @@ from logitbench.errors import InputError
 BLOCK = 1 << 22
 _SLOW_SIZE = 20_000_000  # bytes; a smaller file is read before a progress bar could be seen
 _OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
-# Given a free choice, the detector takes a short Western file for one of dozens of rarer code pages.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 
 
 class DataFile:
@@ -98,17 +97,14 @@ class DataFile:
             yield lambda done: bar.update(task, completed=min(done, size))
 
     def _detected_encoding(self) -> str:
-        with self.unpacked.open("rb") as stream:
-            # ASCII says nothing about the encoding, so the sample is the first stretch with anything else.
-            while (sample := stream.read(1 << 16)).isascii():
-                if not sample:
-                    return "utf_8"
-            sample += stream.readline()
-        from charset_normalizer import from_bytes
+        from bs4.dammit import UnicodeDammit
 
+        # ASCII says nothing about the encoding, so the library is shown the first lines with anything else.
+        with self.unpacked.open("rb") as stream:
+            blocks = iter(lambda: stream.read(1 << 16), b"")
+            sample = next(filterfalse(bytes.isascii, blocks), b" ") + stream.readline()
         whole_units = sample + b"\0" * (-len(sample) % 4)
-        match = from_bytes(whole_units, cp_isolation=_ENCODINGS, threshold=100).best()
-        return match.encoding if match else "utf_8"
+        return str(UnicodeDammit(whole_units, user_encodings=["utf-8", "cp1252"]).original_encoding)
 
     def _undecodable(self, error: Exception) -> InputError:
         return InputError(

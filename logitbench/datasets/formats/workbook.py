@@ -8,7 +8,7 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from logitbench.datasets.formats.file import DataFile
-from logitbench.datasets.spec import DatasetSpec
+from logitbench.datasets.spec import DatasetSpec, plain_suffix
 from logitbench.datasets.tables.layout import HEAD_ROWS, Record, find_layout, names_target
 from logitbench.datasets.tables.table import Table, columns_of
 from logitbench.datasets.text import is_ambiguous, listed, name_key, quoted, written
@@ -53,8 +53,16 @@ def _sheets(book: CalamineWorkbook, spec: DatasetSpec, file: DataFile) -> Iterat
         if not names:
             raise InputError(f"{file}: {unknown_name('sheet', spec.sheet, book.sheet_names)}")
     for name in names:
-        sheet = book.get_sheet_by_name(name)
-        numbered = enumerate(sheet.to_python(preserve_errors=True), (sheet.start or (0, 0))[0] + 1)
+        knows_merges = plain_suffix(file.path) != ".ods"
+        sheet = book.get_sheet_by_name(name, load_merged_cells=knows_merges)
+        rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
+        above, left = sheet.start or (0, 0)
+        # A cell that is merged down over several rows is stored in the first, and is the value of each.
+        for (first, column), (last, _) in sheet.merged_cell_ranges if knows_merges else []:
+            if above <= first and 0 <= column - left < sheet.width:
+                for cells in rows[first - above : last - above + 1]:
+                    cells[column - left] = rows[first - above][column - left]
+        numbered = enumerate(rows, above + 1)
         yield _Sheet(
             name,
             {

@@ -103,7 +103,7 @@ def _no_target(table: Table, roles: Roles) -> NoTargetError:
     )
     error = NoTargetError(f"{table.origin}: which column holds the labels? Give the target: {choice}")
     error.notes, error.n_rows = table.notes, table.n_rows
-    error.describe = lambda: [_untrained_report(name, *roles.of(j)) for j, name in enumerate(table.names)]
+    error.columns = [_untrained_report(name, *roles.of(j)) for j, name in enumerate(table.names)]
     return error
 
 
@@ -125,7 +125,9 @@ def _matched(table: Table, test: Table, needed: list[int]) -> dict[int, int]:
 
 def _unlabelled(table: Table, labels: Labels) -> int:
     """Rows of bare separators are not rows."""
-    return sum(any(column.cell(row) for column in table.columns) for row in (labels.codes < 0).nonzero()[0])
+    return sum(
+        any(column.cell(row) for column in table.columns) for row in (labels.codes < 0).nonzero()[0].tolist()
+    )
 
 
 def _weights(part: _Part, weight: int | None, spelling: Spelling) -> np.ndarray | None:

@@ -15,7 +15,9 @@ _ID_NAME = re.compile(r"(?:^|[\W_])(?:id|uuid|guid|key)$|^id[\W_]", re.IGNORECAS
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # With no break between its words, a name may end in "id" by chance.
 _LIKELY_ID_NAME = re.compile(r"(?<!pa|.b|ac|al|lu|ip|qu|ol|gr|br|.o)id$|(?:^|[\W_])(?:no|nr|number)\.?$")
-_DATE_NAME = re.compile(r"(?:^|[\W_])date(?:$|[\W_])", re.IGNORECASE)
+_DATE_NAME = re.compile(
+    r"(?:^|[\W_])(?:date|dob|birthday|birthdate|created|updated|joined|signup)(?:$|[\W_])", re.IGNORECASE
+)
 _BOOLEANS = {"true", "false"}
 
 
@@ -38,9 +40,11 @@ def content_of(column: Column, spelling: Spelling) -> str:
     gaps = spelling.markers(among_numbers=True)
     numbers = {key: number for key in cells if (number := any_number(key)) is not None}
     words = [key for key in cells if key not in numbers and key.lower() not in gaps]
-    if not words:
-        return "number" if numbers else "category" if cells else "empty"
     is_near_unique = _is_near_unique(distinct.total(), cells.total())
+    if not words:
+        if is_near_unique and any(len(key) > 15 and key.isdecimal() for key in numbers):
+            return "ID"  # no measurement has that many digits
+        return "number" if numbers else "category" if cells else "empty"
     if is_near_unique and _is_id_name(column.name):
         return "ID"
     if sum(cells[key] for key in words if is_date(key)) > 0.6 * cells.total():

@@ -75,7 +75,7 @@ def find_layout(head: list[Record], spec: DatasetSpec, origin: str) -> Layout:
 
 def _is_title(record: Record) -> bool:
     text = next(cell.strip() for cell in record.cells if cell.strip())
-    return text.startswith("#") or (record.filled == 1 and any_number(text) is None)
+    return text.startswith(("# ", "##")) or (record.filled == 1 and any_number(text) is None)
 
 
 def _fitted(names: list[str], body: list[Record]) -> list[str]:
@@ -120,7 +120,7 @@ class _Votes:
 
 
 def _header(top: list[Record], votes: _Votes, spec: DatasetSpec) -> Record | None:
-    candidates = []
+    candidates: list[Record] = []
     for record in top:
         cells = [cell.strip() for cell in record.cells]
         counting = [cell for cell in cells if cell]
@@ -142,10 +142,11 @@ def _header(top: list[Record], votes: _Votes, spec: DatasetSpec) -> Record | Non
         candidates = [record for record in candidates if record.filled > 1]
 
     def merit(record: Record) -> tuple[bool, bool, int]:
+        has_index = not record.cells[0].strip()  # whose name pandas leaves empty
         return (
             abs(len(record.cells) - votes.width) <= 1,
             names_target(record, spec),
-            min(record.filled, votes.width),
+            min(record.filled + has_index, votes.width),
         )
 
     return max(candidates, key=merit, default=None)

@@ -21,6 +21,11 @@ class Roles:
     def __init__(self, table: Table, spec: DatasetSpec, spelling: Spelling) -> None:
         self._table, self._spelling = table, spelling
         names, origin = table.names, table.origin
+        if not table.has_header and isinstance(spec.target, str) and not any(map(str.isdecimal, spec.target)):
+            raise InputError(
+                f"{origin}: there is no column {quoted(spec.target)}, since no header was found; give the "
+                f"column's number, from 1 to {len(names)}, or set `header` or `skip_rows`"
+            )
         self.target = table.target if spec.target is None else find_column(spec.target, names, origin)
         self.weight = table.weight if spec.weight is None else find_column(spec.weight, names, origin)
         if self.target is None:
@@ -28,10 +33,11 @@ class Roles:
             self.target = usual[0] if len(usual) == 1 else None
         keys = ("columns", "drop", "keep", "categorical", "numeric")
         self._listed = {key: set(find_columns(getattr(spec, key), names, origin)) for key in keys}
-        given = {**self._listed, "target": {self.target} - {None}, "weight": {self.weight}}
+        single = {"target": self.target, "weight": self.weight}
+        given = self._listed | {key: set() if j is None else {j} for key, j in single.items()}
         for one, other in _CLASHES:
             for j in given[one] & given[other]:
-                raise InputError(f"{origin}: the column {quoted(names[j])} is under both {one} and {other}")  # type: ignore[index]
+                raise InputError(f"{origin}: the column {quoted(names[j])} is under both {one} and {other}")
 
     def of(self, j: int) -> tuple[str, str | None]:
         """The column's kind, and the kind of feature that it becomes, if any."""

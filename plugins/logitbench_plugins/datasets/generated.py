@@ -23,13 +23,14 @@ def synthetic(
     correlation: float = 0.0,
     imbalance: float = 1.0,
     n_classes: int = 2,
+    scale_ratio: float = 1.0,
     seed: int = 0,
 ) -> lb.Data:
     """Gaussian columns, dense or sparse, with AR(1) correlation.
 
     Columns i and j have correlation `correlation ** |i - j|`. Below `density` 1, each entry is kept with that
     probability, and the correlation holds among those kept. `imbalance` is how many times commoner the
-    first class is than the last.
+    first class is than the last. The columns' deviations rise geometrically from 1 to `scale_ratio`.
     """
     import numpy as np
 
@@ -39,14 +40,20 @@ def synthetic(
     _require(0 < density <= 1, "density must be above 0 and at most 1")
     _require(-1 < correlation < 1, "correlation must be between -1 and 1")
     _require(imbalance >= 1, "imbalance is the ratio of the largest class to the smallest, so at least 1")
+    _require(scale_ratio >= 1, "scale_ratio must be at least 1")
     _require_room(n_samples * (n_features * (8 if density == 1 else 12 * density) + 24 * n_classes))
     rng = np.random.default_rng(seed)
     if density == 1:
-        X = _dense(rng, n_samples, n_features, correlation)
+        X: Any = _dense(rng, n_samples, n_features, correlation)
     else:
         X = _sparse(rng, n_samples, n_features, density, correlation)
     shares = imbalance ** -np.linspace(0, 1, n_classes)
-    return lb.Data(X, _labels(rng, X, shares / shares.sum()))
+    y, scales = _labels(rng, X, shares / shares.sum()), np.geomspace(1, scale_ratio, n_features)
+    if density == 1:
+        X *= scales
+    else:
+        X.data *= scales[X.indices]
+    return lb.Data(X, y)
 
 
 @lb.dataset("clicks")

@@ -33,8 +33,13 @@ def openml(*, dataset: int | str, version: int | None = None) -> lb.Data:
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "A network error|Invalid cache")
+            # The default parser fails under pandas 3.1 on a nominal column whose levels are numbers.
             found = fetch_openml(
-                **which, version=version or "active", data_home=_cache("openml"), n_retries=1
+                **which,
+                version=version or "active",
+                data_home=_cache("openml"),
+                n_retries=1,
+                parser="liac-arff",
             )
     except (HTTPError, ValueError) as error:
         raise lb.InputError(f"OpenML could not give {dataset!r}: {error}") from None
