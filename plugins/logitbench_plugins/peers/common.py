@@ -19,12 +19,12 @@ UNLIMITED = 10**6
 
 
 def own_copy(objective: lb.Objective) -> Any:
-    """X in its present layout, writable, and if sparse a matrix with 32-bit indices where they fit."""
+    """X in its present layout, as writable float64; if sparse, a matrix with 32-bit indices where they fit."""
     from scipy import sparse
 
     X = objective.X
     if not objective.is_sparse:
-        return X.copy(order="K")
+        return X.astype(float, order="K")
     matrix = sparse.csr_matrix if X.format == "csr" else sparse.csc_matrix
     return matrix((X.data, X.indices, X.indptr), shape=X.shape, copy=True)
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import logitbench as lb
 from logitbench_plugins.peers import common
 
-PATH_RATIO = 3.0
+# Warm starts save it severalfold on wide or unscaled data; shorter steps add more passes than they save.
+PATH_RATIO = 10.0
 
 
 def _drops_a_column(objective: lb.Objective) -> str | None:
@@ -26,11 +27,13 @@ def _drops_a_column(objective: lb.Objective) -> str | None:
     refuses=_drops_a_column,
     requires={"glmnet": "python-glmnet"},
 )
-def glmnet(objective: lb.Objective, *, path_length: int = 3) -> common.Fitter:
+def glmnet(objective: lb.Objective, *, path_length: int = 7) -> common.Fitter:
     """glmnet: coordinate descent along a short path of penalties that ends at alpha."""
     import numpy as np
     from glmnet import LogitNet
 
+    if path_length < 1:
+        raise lb.InputError(f"path_length is {path_length}; it must be at least 1")
     X, y, weights = common.own_copy(objective), objective.y, common.weights(objective)
     steps_left = np.arange(path_length if objective.alpha else 1)[::-1]
     model = LogitNet(

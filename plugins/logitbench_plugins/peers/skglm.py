@@ -27,19 +27,16 @@ def skglm(
 
     X, y = common.own_copy(objective), objective.y
     penalty = L1_plus_L2(float(objective.alpha), float(objective.l1_ratio))
-    algorithm, inner_limit = {
-        "prox-newton": (ProxNewton, "max_pn_iter"),
-        "anderson-cd": (AndersonCD, "max_epochs"),
-    }[method]
-    # Without an l1 term every column ends in the working set, so growing one only costs time.
-    first_set = {} if objective.l1 else {"p0": objective.n_features}
+    algorithm = {"prox-newton": ProxNewton, "anderson-cd": AndersonCD}[method]
+    solver = algorithm(fit_intercept=objective.fit_intercept, max_iter=common.UNLIMITED)
+    if not objective.l1:  # every column ends in the working set, so growing one only costs time
+        solver.p0 = objective.n_features
+    model = GeneralizedLinearEstimator(Logistic(), penalty, solver)
 
-    def fit(tolerance: float, **limits: int) -> lb.Fit:
-        settings = {"max_iter": common.UNLIMITED, **first_set, **limits}
-        solver = algorithm(tol=tolerance, fit_intercept=objective.fit_intercept, **settings)
-        model = GeneralizedLinearEstimator(Logistic(), penalty, solver).fit(X, y)
+    @common.quiet
+    def fit(tolerance: float) -> lb.Fit:
+        solver.tol = tolerance
+        model.fit(X, y)
         return lb.Fit(objective.pack(model.coef_, model.intercept_), model.n_iter_)
 
-    # A loose fit returns before it reaches the kernels, and would leave their compilation to a timed one.
-    common.quiet(lambda tolerance: fit(tolerance, max_iter=1, **{inner_limit: 1}))(0.0)
-    return common.quiet(fit)
+    return fit

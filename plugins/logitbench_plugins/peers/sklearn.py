@@ -17,8 +17,12 @@ def _logistic_regression(method: str, summary: str, **abilities: Any) -> lb.Solv
         from sklearn.linear_model import LogisticRegression
 
         X, y, weights = common.own_copy(objective), objective.y, common.weights(objective)
+        total = objective.total_weight
+        if weights is not None:
+            weights /= weights.max()  # the step of sag and saga allows for no weight above 1
+            total = weights.sum()
         model = LogisticRegression(
-            C=1 / (objective.alpha * objective.total_weight) if objective.alpha else inf,
+            C=1 / (objective.alpha * total) if objective.alpha else inf,
             l1_ratio=objective.l1_ratio if objective.alpha else 0.0,
             fit_intercept=objective.fit_intercept,
             solver=method,

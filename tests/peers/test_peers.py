@@ -1,0 +1,186 @@
+"""Each adapter against the real library."""
+
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from doc_examples import ROOT
+from problems import STRENGTHS, small_problem
+from ruamel.yaml import YAML
+from scipy import sparse
+from sklearn.datasets import load_breast_cancer, load_wine
+from sklearn.preprocessing import scale
+
+import logitbench as lb
+from logitbench.check import check
+from logitbench.check.cases import CASES
+from logitbench.optimum import certify_optimum
+from logitbench.trial import Limits, replay, search
+from logitbench_plugins.peers import logitbench_solvers
+
+PEERS = {solver.name: solver for solver in logitbench_solvers()}
+LIBRARIES = {"sklearn", "scipy", "numba", "pandas", *(m for peer in PEERS.values() for m in peer.requires)}
+LIMITS = Limits(target_gap=1e-8, timeout=60)
+
+
+def peer(name):
+    if missing := PEERS[name].not_installed():
+        (pytest.fail if os.environ.get("LOGITBENCH_REQUIRE_PEERS") else pytest.skip)(missing)
+    return PEERS[name]
+
+
+def standardised(load, **settings):
+    X, y = load(return_X_y=True)
+    return lb.Objective(scale(X), y, alpha=0.01, **settings)
+
+
+def solved(solver, objective, limits=LIMITS, **options):
+    found = search(solver, options, objective, certify_optimum(objective), limits)
+    assert found.converged, found.reason
+    return found
+
+
+def small(*columns, **settings):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(100, 3))
+    y = (X[:, 0] + rng.logistic(size=100) > 1).astype(int)
+    return lb.Objective(np.column_stack([X, *(column(X) for column in columns)]), y, **settings)
+
+
+def test_listing_the_peers_imports_no_library():
+    code = """
+import sys, logitbench_plugins.metrics, logitbench_plugins.peers as peers
+for solver in peers.logitbench_solvers():
+    solver.not_installed(), solver.defaults
+print(*sys.modules)
+"""
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    assert not LIBRARIES & set(loaded.split())
+
+
+@pytest.mark.parametrize("name", PEERS)
+def test_it_passes_the_check_on_everything_that_it_claims(name):
+    solver = peer(name)
+    findings = check(solver, {})
+    assert not findings.faults, str(findings)
+    assert findings.passed == sum(solver.refusal(case.objective()) is None for case in CASES)
+
+
+KNOWN_OPTIMA = [
+    (load_breast_cancer, {}, 0.099591375485),
+    (load_breast_cancer, {"l1_ratio": 1.0, "fit_intercept": False}, 0.164246371694),
+    (load_breast_cancer, {"sample_weight": np.random.default_rng(0).integers(1, 5, 569)}, 0.100626621067),
+    (load_breast_cancer, {"l1_ratio": 1.0}, 0.159307380458),
+    (load_breast_cancer, {"l1_ratio": 0.5}, 0.135404408175),
+    (load_wine, {}, 0.091819730524),
+    (load_wine, {"l1_ratio": 0.5}, 0.135361123807),
+]
+
+
+@pytest.mark.parametrize("name", [name for name in PEERS if name != "sklearn-sgd"])
+def test_it_reaches_known_optima_and_does_so_again_when_timed(name):
+    solver = peer(name)
+    problems = [(standardised(load, **settings), cost) for load, settings, cost in KNOWN_OPTIMA]
+    accepted = [(objective, cost) for objective, cost in problems if not solver.refusal(objective)]
+    assert accepted
+    for objective, cost in accepted:
+        found = solved(solver, objective)
+        assert objective.value(found.w) == pytest.approx(cost, abs=2e-8)
+        np.testing.assert_allclose(replay(solver, {}, objective, found)(), found.w, atol=1e-9)
+
+
+def test_skglm_offers_coordinate_descent():
+    objective = standardised(load_breast_cancer, l1_ratio=1.0)
+    found = solved(peer("skglm"), objective, method="anderson-cd")
+    assert objective.value(found.w) == pytest.approx(0.159307380458, abs=2e-8)
+
+
+@pytest.mark.parametrize("first_label", [0, 1])
+def test_liblinear_keeps_its_sign_and_trailing_zero_columns(first_label):
+    base = small(lambda X: 0 * X[:, 0])
+    order = np.argsort(base.y != first_label)
+    assert solved(peer("liblinear"), lb.Objective(base.X[order], base.y[order], alpha=0.01)).w[0] > 0
+
+
+@pytest.mark.parametrize("name", ["sklearn-saga", "sklearn-liblinear", "celer", "cyanure", "glmnet"])
+def test_it_takes_64_bit_indices(name):
+    base = small()
+    X = sparse.csr_array(base.X)
+    X.indices, X.indptr = X.indices.astype(np.int64), X.indptr.astype(np.int64)
+    solved(peer(name), lb.Objective(X, base.y, alpha=0.01, l1_ratio=1.0, fit_intercept=False))
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [("sklearn-newton-cholesky", "switch to lbfgs"), ("glum", "singular"), ("statsmodels", "singular")],
+)
+def test_a_singular_hessian_is_a_refusal(name, reason):
+    with pytest.raises(lb.Refusal, match=reason):
+        peer(name).prepare(small(lambda X: X[:, 0]), {})(1e-8)
+
+
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+def test_glmnet_refuses_a_constant_column_that_matters(store):
+    base = small(lambda X: np.ones(len(X)))
+    objective = lb.Objective(store(base.X), base.y, alpha=0.01, fit_intercept=False)
+    assert "constant columns" in peer("glmnet").refusal(objective)
+    with pytest.raises(AssertionError, match="No fit reached"):
+        solved(replace(peer("glmnet"), refuses=None), objective)
+    assert peer("glmnet").refusal(objective.fresh(fit_intercept=True)) is None
+
+
+@pytest.mark.parametrize("name", ["sklearn-newton-cholesky", "scipy-bfgs", "glum"])
+def test_a_square_matrix_that_does_not_fit_is_a_refusal(name):
+    wide = lb.Objective(sparse.eye_array(100, 200_000, format="csr"), np.arange(100) % 2, alpha=0.01)
+    assert "GB of memory" in peer(name).refusal(wide, 64e9)
+
+
+def test_cyanure_is_given_the_thread_limit(monkeypatch):
+    solver = peer("cyanure")
+    import cyanure_lib
+
+    given, real = [], cyanure_lib.erm_
+    monkeypatch.setattr(
+        cyanure_lib, "erm_", lambda *a, **k: given.append(k) or real(*a, **k | {"n_threads": 1})
+    )
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    solver.prepare(small(alpha=0.1), {})(1)
+    assert given[0]["n_threads"] == 3
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize(("classes", "storage"), [(2, "dense"), (2, "csr"), (3, "dense"), (3, "csr")])
+@pytest.mark.parametrize("penalty", STRENGTHS)
+def test_cyanure_is_right_on_enough_rows_to_change_its_method(penalty, classes, storage, intercept):
+    solved(peer("cyanure"), small_problem(penalty, classes, storage, intercept=intercept, n=1500))
+
+
+def test_cyanure_refuses_a_named_method_that_would_be_wrong():
+    with pytest.raises(lb.Refusal, match="doubles the l2 term"):
+        peer("cyanure").prepare(small_problem("elasticnet", intercept=False), {"method": "miso"})
+
+
+def test_cyanure_is_charged_no_spare_epochs():
+    objective = standardised(load_breast_cancer)
+    costs = [objective.value(peer("cyanure").prepare(objective, {})(epochs).w) for epochs in range(5, 11)]
+    assert all(np.diff(costs) < 0)
+
+
+@pytest.mark.parametrize("name", ["sklearn-sag", "sklearn-saga"])
+def test_large_weights_do_not_throw_sag_off(name):
+    solved(peer(name), small(alpha=0.01, sample_weight=np.where(np.arange(100) < 3, 100.0, 1.0)))
+
+
+@pytest.mark.parametrize("name", ["celer", "cyanure", "sklearn-saga"])
+def test_it_takes_float32(name):
+    base = small()
+    objective = lb.Objective(base.X.astype(np.float32), base.y, alpha=0.01, l1_ratio=1, fit_intercept=False)
+    solved(peer(name), objective)
+
+
+def test_the_bundled_suite_enters_every_peer_beside_our_estimator():
+    suite = YAML(typ="safe").load(ROOT / "suites" / "peers.yaml")
+    assert sorted(suite["solvers"]) == sorted(["estimator", *PEERS])
