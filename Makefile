@@ -1,0 +1,35 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+SUITE ?= suites/breast_cancer.yaml
+
+# Each set of extras is installed once, and again when pyproject.toml changes.
+INSTALLED := $(VENV)/.has-test
+
+.PHONY: run test lint race peers
+
+run: $(VENV)/.has-core ## Run SUITE
+	$(BIN)/logitbench run "$(SUITE)"
+
+test: $(INSTALLED) ## Run the tests
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile --benchmark-skip
+
+lint: $(VENV)/.has-lint $(INSTALLED) ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+peers: $(VENV)/.has-peers ## Install the other libraries; LIBLINEAR needs a C++ compiler
+
+race: peers ## Race the estimator against them, on the data files in $LOGITBENCH_DATA
+	$(BIN)/logitbench run suites/race.yaml
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".$(if $(filter core,$*),,[$*])"
+	touch $@
+
+include benchmarks/gate.mk

@@ -1,0 +1,37 @@
+"""Fits printed by Stata, R and glmnet."""
+
+import json
+import os
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import logitbench as lb
+
+FOLDER = Path(os.environ.get("LOGITBENCH_DATA", "")) / "published"
+pytestmark = pytest.mark.skipif(not FOLDER.is_dir(), reason="LOGITBENCH_DATA has no published fits")
+
+
+def read(name):
+    record = json.loads((FOLDER / f"{name}.json").read_text())
+    table = pd.read_csv(FOLDER / record["data_file"])
+    return table[record["columns"]], table[record["target"]], record
+
+
+@pytest.mark.parametrize("name", ["lbw", "saheart", "ucla_admissions"])
+def test_unpenalised_fits(name):
+    X, y, record = read(name)
+    model = lb.LogitClassifier("none", tol=1e-14).fit(X, y)
+    published, expected = record["published"], record["check"]["max_abs_coef_diff"] + 1e-7
+    assert dict(zip(X, model.coef_[0], strict=True)) == pytest.approx(published["coefficients"], abs=expected)
+    assert model.intercept_[0] == pytest.approx(published["intercept"], abs=expected)
+
+
+def test_glmnet_fits():
+    X, y, record = read("glmnet_enet")
+    expected = record["check"]["max_abs_coef_diff"] + 1e-6
+    for fit in record["published"]["fits"]:
+        model = lb.LogitClassifier("elasticnet", alpha=fit["lambda"], l1_ratio=fit["alpha"], fit_intercept=False)
+        model.set_params(tol=1e-13).fit(X, y)
+        assert dict(zip(X, model.coef_[0], strict=True)) == pytest.approx(fit["coefficients"], abs=expected)
