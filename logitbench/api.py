@@ -80,7 +80,10 @@ def reported(folder: Path) -> Report:
     from logitbench.report import write_report
 
     results = load(folder)
-    write_report(results)
+    try:
+        write_report(results)
+    except OSError as error:
+        raise InputError(f"the results are saved in {folder}, but their report is not: {error}") from error
     return results
 
 

@@ -7,7 +7,6 @@ from queue import Empty, SimpleQueue
 from typing import NamedTuple, Protocol
 
 from logitbench.runner.host import Host
-from logitbench.runner.provenance import usable_cores
 from logitbench.runner.supervisor import supervise
 from logitbench.runner.task import Arrays, Event, Task
 
@@ -44,7 +43,7 @@ class Backend(Protocol):
 
 class LocalBackend:
     def __init__(self, jobs: int, threads: int) -> None:
-        self.jobs = max(1, min(jobs, usable_cores() // threads))
+        self.jobs = jobs
         self._host = Host(threads, self.jobs)
         self._supervisors = ThreadPoolExecutor(self.jobs)
         self._news: SimpleQueue[News] = SimpleQueue()

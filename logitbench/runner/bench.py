@@ -58,7 +58,7 @@ class Bench:
         alpha, l1_ratio = whole.strength(**problem.strength, ovr=problem.multiclass == "ovr")
         self._strength = {"alpha": alpha, "l1_ratio": l1_ratio}
         self._labels = (whole.y, test[1] if test else None)
-        self._train = self._parts(whole.fresh(**self._strength))
+        self._train = self._parts(whole.fresh(alpha=alpha, l1_ratio=l1_ratio))
         self._test = self._parts(self._whole(test)) if test else []
         self._optima: list[Optimum] = [pickle.loads(optimum) for optimum in optima]
         if self._optima:  # the judge's kernels must not be loaded at some solver's expense

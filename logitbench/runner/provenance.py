@@ -1,17 +1,17 @@
 """What a timing depends on besides the problem: the machine, the solver's code and the libraries."""
 
+import ast
 import os
 import platform
 import re
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
-from importlib.metadata import PackageNotFoundError, version
-from importlib.util import find_spec
+from importlib.metadata import PackageNotFoundError, packages_distributions, version
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any
 
@@ -20,10 +20,11 @@ import psutil
 from logitbench.contract import Solver
 
 HOST_VARIABLE = "LOGITBENCH_HOST"
-CORE_PACKAGES = ("logitbench", "numpy", "scipy", "numba")
-_CORE_CODE = ("objective", "numerics", "optimum", "trial", "estimator.py", "compiled", "contract.py")
-_DISTRIBUTIONS = {"sklearn": "scikit-learn"}
-_IMPORT = re.compile(rb"^[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
+_CORE_PACKAGES = {name: name for name in ("logitbench", "numpy", "scipy", "numba")} | {
+    "sklearn": "scikit-learn"
+}
+_CORE_CODE = ("objective", "numerics", "optimum", "trial", "estimator", "compiled", "contract.py")
+_CODE_SUFFIXES = (".py", ".so", ".pyd")
 
 
 def digest(*values: object) -> str:
@@ -42,10 +43,6 @@ def usable_memory() -> int:
     return total
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def describe_machine() -> dict[str, Any]:
     from threadpoolctl import threadpool_info
 
@@ -57,7 +54,7 @@ def describe_machine() -> dict[str, Any]:
     }
     return {
         "cpu": cpu,
-        "cores": usable_cores(),
+        "cores": os.cpu_count(),
         "memory": memory,
         "platform": f"{platform.system()} {platform.machine()}",
         "blas": ", ".join(sorted(blas)),
@@ -78,43 +75,39 @@ def _cpu_name() -> str:
 
 
 def core_packages() -> dict[str, str]:
-    return {"python": platform.python_version(), **{name: version(name) for name in CORE_PACKAGES}}
+    return {"python": platform.python_version(), **{name: version(name) for name in _CORE_PACKAGES.values()}}
 
 
 def core_digest() -> str:
     """Changes with the code that every solver's time includes, and with the libraries under it."""
     root = Path(__file__).parent.parent
-    return digest(core_packages(), [_sources(root / name)[0] for name in _CORE_CODE])
+    return digest(core_packages(), [_code_digest(root / name) for name in _CORE_CODE])
 
 
 def solver_provenance(solver: Solver, extras: set[str], pickled: bytes) -> tuple[str, dict[str, str]]:
-    """A digest of the solver's code, and the versions of the libraries that it may use.
+    """A digest of the solver's code, and the versions of the libraries that this imports.
 
-    The code is the solver's whole file or package and the local code that it imports; for a solver that
-    was given as an object, also its pickle. `extras` are the modules that any solver requires: to install
+    The code is the solver's whole file or package and the local code that it imports; for a solver that was
+    given as an object, also its pickle. `extras` are the modules that any solver requires: to install
     another solver's changes nothing for this one.
     """
     packages = {name: _version(name) or "not installed" for name in solver.requires.values()}
-    module = getattr(solver.function, "__module__", None) or "__main__"
-    home = None if module == "__main__" else _location(module.partition(".")[0])
-    digests, pending, seen = [sha256(pickled).hexdigest()], [home] if home else [], {home}
+    own = getattr(solver.function, "__module__", None) or "__main__"
+    code, pending, seen = {sha256(pickled).hexdigest()}, [own], {own}
+    ignored = {"__main__", *_CORE_PACKAGES, *extras, *sys.stdlib_module_names}
     while pending:
-        code, imports = _sources(pending.pop())
-        digests.append(code)
-        for name in sorted(imports - {*CORE_PACKAGES, *extras, *sys.stdlib_module_names}):
-            place = _location(name)
-            if place is None or place in seen:
-                continue
-            seen.add(place)
-            package = _DISTRIBUTIONS.get(name, name)
-            if not _is_installed(place):
-                pending.append(place)
-            elif installed := _version(package):
-                packages[package] = installed
-    return digest(digests, sorted(packages.items())), packages
+        top, *inner = pending.pop().split(".")
+        if top in ignored or not (home := _location(top)):
+            continue
+        if _is_installed(home) and top != own.partition(".")[0]:
+            packages |= _versions_behind(top)
+            continue
+        code.add(_code_digest(home))
+        pending += _imports(home, *inner) - seen
+        seen.update(pending)
+    return digest(sorted(code), sorted(packages.items())), packages
 
 
-@cache
 def _version(package: str) -> str | None:
     with suppress(PackageNotFoundError):
         return version(package)
@@ -122,14 +115,20 @@ def _version(package: str) -> str | None:
 
 
 @cache
+def _versions_behind(module: str) -> dict[str, str]:
+    names = [module] if _version(module) else packages_distributions().get(module, [])  # the latter is slow
+    return {name: version(name) for name in names}
+
+
+@cache
 def _location(module: str) -> Path | None:
     """The file or folder of a top-level module, found without importing it."""
-    if not (file := getattr(sys.modules.get(module), "__file__", None)):
-        with suppress(ValueError):
-            file = (spec := find_spec(module)) and spec.has_location and spec.origin
-    if not file:
-        return None
-    return Path(file).parent if Path(file).name == "__init__.py" else Path(file)
+    if file := getattr(sys.modules.get(module), "__file__", None):
+        return Path(file).parent if Path(file).name == "__init__.py" else Path(file)
+    with suppress(ValueError):
+        if spec := find_spec(module):
+            return Path(next(iter(spec.submodule_search_locations or [spec.origin or module])))
+    return None
 
 
 def _is_installed(place: Path) -> bool:
@@ -137,14 +136,23 @@ def _is_installed(place: Path) -> bool:
 
 
 @cache
-def _sources(place: Path) -> tuple[str, set[str]]:
-    """A digest of the code in a file or package, and the top-level modules that it imports."""
-    files: Iterable[Path] = [place] if place.is_file() else sorted(place.rglob("*"))
-    code, imports = sha256(), set()
-    for file in files:
-        if file == place or file.suffix in (".py", ".so", ".pyd"):
-            source = file.read_bytes()
-            code.update(source)
-            for origin, names in _IMPORT.findall(source):
-                imports.update(re.findall(r"(?:^|,)\s*(\w+)", (origin or names).decode()))
-    return code.hexdigest(), imports
+def _code_digest(place: Path) -> str:
+    files = [place] if place.is_file() else sorted(f for f in place.rglob("*") if f.suffix in _CODE_SUFFIXES)
+    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+@cache
+def _imports(home: Path, *inner: str) -> set[str]:
+    """The dotted names that a module of the package `home` imports, anywhere in its source."""
+    module = home.joinpath(*inner)
+    file = module / "__init__.py" if module.is_dir() else module.with_suffix(".py")
+    names: set[str] = set()
+    with suppress(OSError, SyntaxError, ImportError):  # it may be an attribute, or compiled
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                names.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                package = ".".join(file.parent.relative_to(home.parent).parts)
+                origin = resolve_name("." * node.level + (node.module or ""), package)
+                names.update([origin, *(f"{origin}.{alias.name}" for alias in node.names)])
+    return names

@@ -66,8 +66,10 @@ def cost_grid(objective: Objective, optimum_w: Array, paths: Sequence[tuple[floa
     points = points[np.isfinite(points).all(axis=1)].clip(
         optimum_w - REACH * distance, optimum_w + REACH * distance
     )
-    margin = 0.1 * np.ptp(points, axis=0)
+    centre, size = (points.min(axis=0) + points.max(axis=0)) / 2, 1.2 * np.ptp(points, axis=0)
+    if size.max() < 20 * size.min():  # one scale for both axes, so that the contours keep their shape
+        size = np.maximum(size, 0.6 * size[::-1])
     side = int(np.clip(np.sqrt(GRID_WORK / objective.n_samples), 21, 81))
-    x, y = np.linspace(points.min(axis=0) - margin, points.max(axis=0) + margin, side).T
+    x, y = np.linspace(centre - size / 2, centre + size / 2, side).T
     cost = np.array([[objective.value(np.array([first, second])) for first in x] for second in y])
     return CostGrid(x, y, cost, optimum_w)

@@ -84,11 +84,15 @@ class Session:
             if cluster.has_room() and not cluster.jobs:
                 self.display.say("The cluster has no worker yet; waiting for one.")
             return cluster
-        wanted = min(self.jobs, len(suite.problems())) if self.jobs > 1 else 1
-        backend = LocalBackend(wanted, suite.threads)
-        if backend.jobs < wanted:
-            self.display.say(f"Running {backend.jobs} at a time, not {wanted}: there are no cores for more.")
-        return backend
+        return LocalBackend(self._affordable_jobs(suite) if self.jobs > 1 else 1, suite.threads)
+
+    def _affordable_jobs(self, suite: Suite) -> int:
+        from joblib import cpu_count  # it heeds affinity and a container's quota
+
+        wanted, room = min(self.jobs, len(suite.problems())), max(cpu_count() // suite.threads, 1)
+        if room < wanted:
+            self.display.say(f"Running {room} at a time, not {wanted}: there are no cores for more.")
+        return min(wanted, room)
 
 
 def _how_to_resume(folder: Path) -> str:

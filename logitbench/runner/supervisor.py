@@ -69,7 +69,8 @@ class _Supervisor:
             return
         for start in range(0, len(entries), INTERLEAVED):
             self._measure(entries[start : start + INTERLEAVED])
-        if self._paths:
+        problem = self._problem
+        if problem.n_classes == 2 and problem.n_features + problem.fit_intercept == 2:
             self._emit(self._worker.call("grid", list(self._paths), within=OWN_WORK_LIMIT))
 
     def _plan(self) -> tuple[list[Name], list[Entry]]:
@@ -134,7 +135,8 @@ class _Supervisor:
         row, curve = row_and_curve(measurement, self._optimum)
         if "accuracy" in curve:  # a killed run leaves no model to score, but its curve knows this much
             row.setdefault(self._accuracy_column, curve["accuracy"][-1])
-        self._paths.update(zip(curve.get("w0", ()), curve.get("w1", ()), strict=True))  # type: ignore[arg-type]
+        if measurement.converged and "w0" in curve:  # a path that oscillates would blow the frame up
+            self._paths.update(zip(curve["w0"], curve["w1"], strict=True))  # type: ignore[arg-type]
         self._finish(measurement.entry, row, curve, measurement.output)
 
     def _finish_in_error(self, entry: Entry, reason: str, output: str = "") -> None:

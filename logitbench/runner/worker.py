@@ -10,6 +10,7 @@ import threading
 import time
 import traceback
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -33,6 +34,8 @@ def main(folder: Path, threads: int) -> None:
         except EOFError:
             os._exit(0)
         pools.pin()
+        with suppress(OSError), open("/proc/self/clear_refs", "wb", buffering=0) as control:
+            control.write(b"5")  # Linux forgets its peak; elsewhere a lower one is seen only by polling
         peak, helpers = _peak_memory(), threading.active_count()
         value, failure = None, None
         try:
@@ -74,7 +77,7 @@ class _ThreadPools:
 
 
 def _peak_memory() -> int:
-    """The most that this process has ever held, in bytes."""
+    """The most that this process has held, in bytes."""
     if sys.platform == "win32":
         import psutil
 

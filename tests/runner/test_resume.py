@@ -12,15 +12,14 @@ from logitbench.results import writing
 from running import PLUGIN, measure, suite
 
 MINE = """
-import os
 import logitbench as lb
-import some_library
+from my_package.steps import RATE
 
 @lb.solver("mine")
 def mine(objective):
     w = objective.zeros()
     while True:
-        w = w - 1.0 * objective.gradient(w)
+        w = w - RATE * objective.gradient(w)
         yield w
 
 @lb.hookimpl
@@ -68,9 +67,13 @@ class Folder:
 def original(tmp_path_factory):
     folder = Folder(tmp_path_factory.mktemp("original"))
     (folder.root / "mine.py").write_text(MINE, encoding="utf-8")
+    (folder.root / "my_package").mkdir()
+    (folder.root / "my_package" / "steps.py").write_text("from .rates import RATE", encoding="utf-8")
+    (folder.root / "my_package" / "rates.py").write_text("import some_library; RATE = 1.0", encoding="utf-8")
     save_data(folder.root / "a.npz", 0)
     save_data(folder.root / "b.npz", 1)
     with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder.root)
         patch.syspath_prepend(install(folder.root, "1.0"))
         measure(folder.suite, folder.plugins, out=folder.out)
     return folder.root
@@ -79,6 +82,7 @@ def original(tmp_path_factory):
 @pytest.fixture
 def folder(original, tmp_path, monkeypatch):
     shutil.copytree(original, tmp_path / "copy")
+    monkeypatch.syspath_prepend(tmp_path / "copy")
     monkeypatch.syspath_prepend(tmp_path / "copy" / "site-packages")
     return Folder(tmp_path / "copy")
 
@@ -90,9 +94,11 @@ def test_a_new_solver_and_an_error_are_all_that_is_run(folder):
     assert folder.results.run["suite"]["solvers"] == ["mine", "shuffler", "descent"]
 
 
-def test_edited_data_and_edited_code_are_measured_again(folder):
+@pytest.mark.parametrize("file", ["mine.py", "my_package/rates.py"])
+def test_edited_data_and_edited_code_are_measured_again(folder, file):
     save_data(folder.root / "a.npz", 2)
-    (folder.root / "mine.py").write_text(MINE.replace("1.0", "0.5"), encoding="utf-8")
+    with (folder.root / file).open("a", encoding="utf-8") as code:
+        code.write("\nRATE = 0.5")
     assert folder.resumed() == ["a descent", "a mine", "b mine"]
     assert len(pd.read_csv(folder.out / "superseded.csv")) == 3
 

@@ -7,10 +7,10 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from joblib import cpu_count
 
 import logitbench as lb
 from doc_examples import blocks
-from logitbench.runner.provenance import usable_cores
 from running import PLUGIN, WORK, gated_suite, has_ended, measure, process_at_gate, suite, wait_until
 
 distributed = pytest.importorskip("distributed")
@@ -21,7 +21,7 @@ def test_two_jobs_do_the_same_work_and_say_so(tmp_path, undisturbed):
     (tmp_path / "open").touch()
     results = measure(gated_suite(tmp_path), out=tmp_path / "out", jobs=2)
     assert results.table[WORK].equals(undisturbed[WORK])
-    assert set(results.table["jobs"]) == {results.run["jobs"]} == {min(2, usable_cores())}
+    assert set(results.table["jobs"]) == {results.run["jobs"]} == {min(2, cpu_count())}
 
 
 @pytest.fixture(scope="module")
