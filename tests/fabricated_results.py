@@ -42,6 +42,7 @@ def row(problem, solver, time=np.nan, status="converged", spread=0.02, **changes
         "time_high": time * (1 + spread),
         "repeats": 5,
         "optimum": 0.1,
+        "null_cost": 1.0,
         "optimum_error": 1e-14,
         "certified": True,
         "separation": "none",

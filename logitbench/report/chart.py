@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -49,6 +49,7 @@ class Chart:
     target: float | None = None  # a level line
     contours: list[Floats] = field(default_factory=list)  # each of shape (points, 2)
     optimum: tuple[float, float] | None = None
+    aspect: float | None = None  # the height over the width, where it matters
     kind: Literal["chart"] = "chart"
 
 
@@ -105,12 +106,19 @@ def log_axis(
     margin = max(0.04 * np.ptp(exponents), (0.8 - np.ptp(exponents)) / 2)
     low, high = float(exponents.min() - margin), float(exponents.max() + margin)
     stride = math.ceil((high - low) / _MOST_TICKS)
-    mantissas = (1, 2, 5) if high - low < 2 else (1,)
+    mantissas = (1, 2, 5) if high - low < 1.7 else (1, 3) if high - low < 2.7 else (1,)
     decades = [decade for decade in range(math.floor(low), math.ceil(high)) if decade % stride == 0]
     ticks = [float(f"{mantissa}e{decade}") for decade in decades for mantissa in mantissas]
     return Axis(
         label, 10**low, 10**high, [(t, write(t)) for t in ticks if 10**low <= t <= 10**high], log=True
     )
+
+
+def gap_axis(floor: float, top: float) -> Axis:
+    """Gaps below `floor`, a power of ten, are drawn at it, so a fit far past the target is still seen."""
+    axis = log_axis("gap to the optimum", [floor, top], power_of_ten)
+    above = [(value, label) for value, label in axis.ticks if value > 5 * floor]
+    return replace(axis, ticks=[(floor, f"≤{power_of_ten(floor)}"), *above])
 
 
 def time_axis(label: str, arrays: Iterable[ArrayLike]) -> Axis:

@@ -97,7 +97,7 @@ class Contest:
         """
         rows = []
         solved = self.solved.sum()
-        for timing in ("iterates", "fit"):
+        for timing in self.about["timing"].value_counts().index:  # the larger field first
             order = self._order([name for name in self.names if self.about.at[name, "timing"] == timing])
             untuned = [name for name in order if solved[name] and not self.about.at[name, "tuned"]]
             leader = max(untuned or order, key=solved.__getitem__, default="")

@@ -4,6 +4,7 @@ Margins are worked out from the lengths of the labels, and no text goes through 
 parsing exponents would take most of a short run. It also keeps a `$` in a name from being read as a formula.
 """
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,7 +23,7 @@ from logitbench.report.text import shortened
 
 _SIZE = 8.5  # points
 _TEXT: dict[str, Any] = {"parse_math": False, "usetex": False, "fontsize": _SIZE}
-_LONGEST_NAME = 52
+_LONGEST_NAME = 100
 _GRID, _FRAME = "#e8e8e8", "#555555"
 _MOST_LABELLED_ROWS = 60
 # Inches.
@@ -51,18 +52,21 @@ def figure_of(charts: Sequence[Chart | HeatMap], title: str, figure: Figure | No
             _inches([each.label for each in legend]) + (0.75 if legend else 0.2),
             _BOTTOM,
         )
-        scale = 1.35 if first.contours else 1
-        width, height = scale * _PANEL_WIDTH, max(scale * _PANEL_HEIGHT, 0.88 * _ROW * len(legend))
+        width, height = _PANEL_WIDTH, max(_PANEL_HEIGHT, 0.88 * _ROW * len(legend))
+        if first.aspect:
+            height = max(height, _PANEL_WIDTH * first.aspect**0.5 * 1.2)
+            width = height / first.aspect
     full_width = max(left + len(charts) * (width + _AXIS) - _AXIS + right, left + 3.0)
-    full_height = bottom + height + _TOP
+    heading = textwrap.wrap(shortened(title, 3 * _LONGEST_NAME), int(full_width / (1.3 * _CHARACTER)))
+    full_height = bottom + height + _TOP + 0.85 * _ROW * (len(heading) - 1)
     figure = figure or Figure()
     figure.set_size_inches(full_width, full_height)
     for position, chart in enumerate(charts):
         box = left + position * (width + _AXIS), bottom, width, height
         ax = figure.add_axes(tuple(np.divide(box, [full_width, full_height] * 2)))
         draw(chart, ax, legend if position == len(charts) - 1 else [])
-    heading = shortened(title, int(full_width / (1.3 * _CHARACTER)))
-    figure.text(0.12 / full_width, 1 - 0.1 / full_height, heading, va="top", weight="bold", **_sized(10))
+    corner = 0.12 / full_width, 1 - 0.1 / full_height
+    figure.text(*corner, "\n".join(heading), va="top", weight="bold", **_sized(10))
     return figure
 
 
@@ -95,6 +99,7 @@ def draw(chart: Chart | HeatMap, ax: Axes, legend: list[Series] | None = None) -
         return ax
     ax.set(yscale="log" if chart.y.log else "linear", ylim=(chart.y.low, chart.y.high))
     _scale(chart.y, ax.yaxis, grid=not chart.contours)
+    ax.set_box_aspect(chart.aspect)
     _lines(chart, ax)
     if keyed := _keyed(chart) if legend is None else legend:
         handles = [Line2D([], [], **_look(each.style)) for each in keyed]

@@ -59,7 +59,7 @@ def method_tables(analysis: Analysis) -> list[Table]:
     problems = runs.drop_duplicates("problem")
     optima: list[Column] = [
         words("problem", problems["problem"]),
-        numbers("optimum", problems["optimum"], lambda value: "" if value != value else f"{value:.12g}"),
+        numbers("optimum", problems["optimum"], lambda value: "" if value != value else f"{value:.12f}"),
         numbers("certified error", problems["optimum_error"], text.power),
         words("certified", ["yes" if certified else "no" for certified in problems["certified"]]),
         words("separation", problems["separation"]),
@@ -73,7 +73,11 @@ def method_tables(analysis: Analysis) -> list[Table]:
     return [
         _facts("Timing", timing),
         Table("Hardware", hardware),
-        Table("Optima", optima, "The true optimum lies at most the certified error below the one given."),
+        Table(
+            "Optima",
+            optima,
+            "The true optimum lies at most the certified error below the one given, up to rounding.",
+        ),
         Table("Data", data),
         _facts("Versions", run["packages"], ("package", "version")),
     ]

@@ -11,10 +11,10 @@ from logitbench.errors import InputError, unknown_name
 from logitbench.report import text
 from logitbench.report.analysis import Analysis
 from logitbench.report.chart import (
-    Axis,
     Chart,
     Floats,
     Series,
+    gap_axis,
     line,
     linear_axis,
     log_axis,
@@ -26,8 +26,8 @@ from logitbench.report.styles import Style
 
 MEASURES = {"time": "time", "passes": "passes", "iterations": "iteration"}  # -> the column of the curves
 _LABELS = {"passes": "passes over the data", "iterations": "iterations"}
-_ROUNDING = 1e-17  # stands for a gap of 0, which a log axis cannot show
 _CONTOUR_LINES = 12
+_WILD_STEPS = 6
 
 
 def timed_label(name: str, timing: str) -> str:
@@ -67,19 +67,22 @@ class ProblemCharts:
     def convergence(self, problem: str, x: str = "time") -> Chart:
         if x not in MEASURES:
             raise InputError(unknown_name("measure", x, MEASURES))
-        series = [replace(s, y=s.y.clip(_ROUNDING)) for s in self._curves(problem, MEASURES[x], "gap")]
-        target = float(self.analysis.problems[problem]["target_gap"].iloc[0])
+        runs = self.analysis.problems[problem]
+        target = float(runs["target_gap"].iloc[0])
+        floor = 10.0 ** (round(np.log10(target)) - 2)
+        series = [replace(s, y=s.y.clip(floor)) for s in self._curves(problem, MEASURES[x], "gap")]
         # A diverging run leaves by the top, and is not allowed to flatten the others.
         top = max([10 * target, *(min(each.y.max(), 10.0) for each in series)])
-        gaps = log_axis("gap to the optimum", [target / 30, top], power_of_ten)
         xs = [each.x for each in series]
         across = time_axis("time", xs) if x == "time" else log_axis(_LABELS[x], xs)
         caption = {
-            "time": "Bands span the repeats. Each marker of a [fit] line is a whole fit.",
+            "time": "Bands span the repeats.",
             "passes": "A pass is one multiplication by the data. Solvers that report none are absent.",
             "iterations": "An iteration costs each method a different amount.",
         }[x]
-        return Chart(f"Gap against {x}", across, gaps, series, caption, target)
+        if (runs["timing"] == "fit").any():
+            caption += " Each marker of a [fit] line is a whole fit."
+        return Chart(f"Gap against {x}", across, gap_axis(floor, top), series, caption, target)
 
     def accuracy(self, problem: str) -> Chart:
         rows = "test" if self.analysis.problems[problem]["test_accuracy"].notna().any() else "training"
@@ -106,45 +109,47 @@ class ProblemCharts:
 
     def paths(self, problem: str) -> Chart:
         if problem not in self.analysis.results.cost_grids:
-            raise InputError(
-                f"paths are drawn only for problems with two parameters, and {problem!r} has not"
-            )
+            raise InputError(f"paths are drawn only for problems with two parameters, unlike {problem!r}")
         x, y, cost, optimum = self.analysis.results.cost_grids[problem]
-        runs, series = self.analysis.problems[problem], []
-        width, height = np.ptp(x), np.ptp(y)
-        for position, run in enumerate(runs[runs["timing"] == "iterates"].itertuples()):
-            rows = self.analysis.curve_rows.get((problem, run.name), np.empty(0, int))
-            w0, w1 = (np.append(0.0, self._columns[name][rows]) for name in ("w0", "w1"))
-            path = line(run.name, self.styles[run.name], w0, w1, run.name)
-            if len(path.x) > 1:
-                # Far outside the picture only the direction matters, and a renderer's range is finite.
-                shrink = np.maximum(1, np.maximum(np.abs(path.x) / width, np.abs(path.y) / height) / 1e3)
-                xs, ys = path.x / shrink, path.y / shrink
-                travelled = np.append(0, np.hypot(np.diff(xs) / width, np.diff(ys) / height).cumsum())
-                marks = path.marks[1:] if len(xs) < 12 else spaced_marks(travelled, position)
-                series.append(replace(path, x=xs, y=ys, marks=marks))
+        runs = self.analysis.problems[problem]
+        streams = runs[runs["timing"] == "iterates"].itertuples()
+        drawn = [self._path(run, position, np.ptp(x), np.ptp(y)) for position, run in enumerate(streams)]
         # Squares give evenly spaced rings around a minimum.
-        levels = (
-            np.nanmin(cost)
-            + (np.nanmax(cost) - np.nanmin(cost)) * np.linspace(0.03, 0.97, _CONTOUR_LINES) ** 2
-        )
-        contours = [
-            np.asarray(ring) for rings in contour_generator(x, y, cost).multi_lines(levels) for ring in rings
-        ]
+        rises = (np.nanmax(cost) - np.nanmin(cost)) * np.linspace(0.03, 0.97, _CONTOUR_LINES) ** 2
+        levels = contour_generator(x, y, cost).multi_lines(np.nanmin(cost) + rises)
         first = runs.iloc[0]
         names = (
             ("coefficient", "intercept")
             if first["fit_intercept"]
             else ("first coefficient", "second coefficient")
         )
-        axes: list[Axis] = [
-            linear_axis(name, [grid], margin=0) for name, grid in zip(names, (x, y), strict=True)
-        ]
-        star = (float(optimum[0]), float(optimum[1])) if first["separation"] == "none" else None
-        caption = "Each path joins a solver's checkpoints, from zero. The cross is the optimum."
+        aspect = float(np.ptp(y) / np.ptp(x))
+        is_to_scale = 0.5 < aspect < 2
         return Chart(
-            "Paths over the cost's contours", axes[0], axes[1], series, caption, None, contours, star
+            "Paths over the cost's contours" + ("" if is_to_scale else " (the axes differ in scale)"),
+            linear_axis(names[0], [x], margin=0),
+            linear_axis(names[1], [y], margin=0),
+            [path for path in drawn if len(path.x) > 1],
+            "Each path joins a solver's checkpoints, from zero. The cross is the optimum.",
+            contours=[np.asarray(ring) for rings in levels for ring in rings],
+            optimum=(float(optimum[0]), float(optimum[1])) if first["separation"] == "none" else None,
+            aspect=aspect if is_to_scale else 0.75,
         )
+
+    def _path(self, run: pd.Series, position: int, width: float, height: float) -> Series:
+        rows = self.analysis.curve_rows.get((run.problem, run.name), np.empty(0, int))
+        label = run.name if run.status == "converged" else f"{run.name}: {run.status}"
+        # A run that ends above the cost of no model at all would scribble over every other path.
+        if not run.final_cost <= run.null_cost and len(rows) > _WILD_STEPS:
+            rows, label = rows[:_WILD_STEPS], f"{label}, first {_WILD_STEPS} steps"
+        w0, w1 = (np.append(0.0, self._columns[name][rows]) for name in ("w0", "w1"))
+        path = line(label, self.styles[run.name], w0, w1, run.name)
+        # Far outside the picture only the direction matters, and a renderer's range is finite.
+        shrink = np.maximum(1, np.maximum(np.abs(path.x) / width, np.abs(path.y) / height) / 1e3)
+        xs, ys = path.x / shrink, path.y / shrink
+        travelled = np.append(0, np.hypot(np.diff(xs) / width, np.diff(ys) / height).cumsum())
+        marks = path.marks[1:] if len(xs) < 12 else spaced_marks(travelled, position)
+        return replace(path, x=xs, y=ys, marks=marks)
 
 
 def power_text(target: float) -> str:

@@ -26,7 +26,8 @@ def about_problem(runs: pd.DataFrame) -> str:
         return "The data were not loaded."
     classes = f", {first['n_classes']:.0f} classes" if first["n_classes"] > 2 else ""
     size = f"{first['n_samples']:,.0f} rows, {first['n_features']:,.0f} features{classes}"
-    optimum = f"; optimum {first['optimum']:.9g}" if pd.notna(first["optimum"]) else ""
+    has_optimum = pd.notna(first["optimum"]) and first["separation"] != "complete"
+    optimum = f"; optimum {first['optimum']:.9g}" if has_optimum else ""
     return f"{size}{optimum}; target gap {first['target_gap']:g}."
 
 
@@ -86,7 +87,9 @@ def answer(analysis: Analysis) -> list[list[str]]:
 def _verdict(contest: Contest, standings: pd.DataFrame, timed: str) -> Iterator[str]:
     leader = standings["against"].iloc[0]
     solved = int(contest.solved[leader].sum())
-    record = f"It solved {solved} of {text.counted(len(contest.problems), 'problem')}."
+    record = f"It solved {solved} of {text.counted(len(contest.problems), 'problem')}"
+    skipped = int((~contest.accepted[leader]).sum())
+    record += f", and skipped {skipped}." if skipped else "."
     others = standings[(standings["solver"] != leader) & (standings["shared"] > 0)]
     if not solved:
         yield f"None of the solvers {timed} reached the target."
@@ -108,8 +111,12 @@ def _verdict(contest: Contest, standings: pd.DataFrame, timed: str) -> Iterator[
 
 def _margins(rivals: pd.DataFrame, after_ties: bool) -> Iterator[str]:
     """The leader against the best placed rival that is slower, and against any that is faster."""
-    for rival in rivals[rivals["ratio"] >= 1].head(1).itertuples():
-        lead = "After those that are tied comes" if after_ties else "Next comes"
+    slower = rivals[rivals["ratio"] >= 1]
+    for position, rival in enumerate(slower.itertuples()):
+        # The next may accept few problems, so the first that shares the most is named too.
+        if position not in (0, slower["shared"].argmax()):
+            continue
+        lead = "Later comes" if position else "After the tie comes" if after_ties else "Next comes"
         failures = f", and failed {rival.accepted - rival.solved}" if rival.solved < rival.accepted else ""
         ratio = "at least " * rival.at_least + text.times(rival.ratio)
         yield (

@@ -30,12 +30,12 @@ def profile(contest: Contest, styles: dict[str, Style], by: str = "time") -> Cha
         x, y, marks = _staircase(factors, column.to_numpy(float), end, position)
         label, accepted = timed_label(name, contest.about.at[name, "timing"]), contest.accepted[name].sum()
         if accepted < len(contest.problems):
-            label += f", {accepted} of {len(contest.problems)}"
+            label += f" (accepts {accepted} of {len(contest.problems)})"
         series.append(Series(label, styles[name], x, y, name, marks))
     across = log_axis(f"{by}, as a multiple of the best solver's", [1, end])
     caption = (
         "The share of problems solved within that factor of the best (Dolan and Moré, 2002). "
-        "A solver that skips problems is drawn on those that it accepts, and the legend counts them."
+        "A solver that skips problems is drawn on those that it accepts."
     )
     return Chart(
         f"Performance profile by {by}", across, linear_axis("share of problems", [0, 1]), series, caption

@@ -71,10 +71,10 @@ def problem_table(runs: pd.DataFrame) -> Table:
     order = [t if s == "converged" else math.nan for t, s in zip(runs["time"], runs["status"], strict=True)]
     columns = [
         words("solver", runs["name"]),
-        words("timing", runs["timing"]),
         words("status", runs["status"]),
         _marked(Column("time", time.cells, order), ["≤" * bound for bound in runs["upper_bound"]]),
         numbers("±", spread(runs), lambda half: f"{half:.0%}" if math.isfinite(half) else ""),
+        words("timing", runs["timing"]),
         numbers("iters", runs["iterations"], text.count),
         numbers("passes", runs["passes"], text.count),
         numbers("cost", runs["final_cost"], text.cost),
@@ -106,17 +106,17 @@ def standings_table(analysis: Analysis) -> Table:
     rows = list(standings.itertuples())
     columns = [
         words("solver", standings["solver"]),
-        words("timing", standings["timing"]),
         Column("solved", [f"{row.solved}/{row.accepted}" for row in rows], list(standings["share_solved"])),
         _marked(numbers("time ratio", standings["ratio"], text.times), ["≥" * row.at_least for row in rows]),
         Column("95% interval", [_against(row) for row in rows], list(standings["ratio_low"])),
         numbers("shared", standings["shared"], text.count),
+        words("timing", standings["timing"]),
         words("verdict", [_standing(row) for row in rows]),
     ]
     caption = (
         "Solved is out of the problems that a solver accepts. The ratio is its time over that of the "
         "leader with the same timing: a geometric mean over the problems that both accept (shared), "
-        "in which a failure counts as the time limit."
+        "in which a failure counts as the time limit. Rows are in order of head-to-head wins."
     )
     return Table("Summary", columns, caption, list(standings["solver"]))
 

@@ -12,7 +12,7 @@ from logitbench.report.tables import Table
 from logitbench.report.text import plain
 from logitbench.results import Results
 
-_COLOURS = {"converged": "green", "skipped": "dim", "error": "red", "crashed": "red", "diverged": "red"}
+_COLOURS = {"converged": "green", "error": "red", "crashed": "red", "diverged": "red"}
 
 
 def print_results(results: Results, console: Console, target: float | None = None) -> None:
@@ -22,7 +22,8 @@ def print_results(results: Results, console: Console, target: float | None = Non
         _heading(problem, console)
         _say([sentences.about_problem(runs)], console)
         _say(sentences.cautions(runs), console, "yellow")
-        _print_table(tables.problem_table(runs), console)
+        if len(tried := runs[runs["status"] != "skipped"]):  # the reasons below name the rest
+            _print_table(tables.problem_table(tried), console)
         _say([*sentences.upper_bounds(runs), *sentences.ties(runs), *sentences.reasons(runs)], console)
     console.print()
     accuracy = "Accuracy is on the test rows, or on the training rows where there are none."

@@ -69,8 +69,11 @@ def times(ratio: float) -> str:
 
 
 def power(value: float) -> str:
-    """An order of magnitude, such as a gap."""
-    return "" if math.isnan(value) else f"{value:.0e}"
+    """Six characters at most. Two digits where they fit, so that a near miss does not read as the target."""
+    if math.isnan(value):
+        return ""
+    digits = 1 if 1e-9 <= value < 1e9 else 0
+    return re.sub(r"e\+?(-?)0?", r"e\1", f"{value:.{digits}e}") if value else "0"
 
 
 def cost(value: float) -> str:

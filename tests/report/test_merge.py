@@ -50,12 +50,8 @@ def test_the_command_writes_every_format_and_leaves_the_results_alone(tmp_path):
     assert done.exit_code == 0, done.output
     for ending, start in (("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")):
         assert (folder / "plots" / f"convergence-01-p.{ending}").read_bytes().startswith(start)
-    assert "| 1 | a | iterates | converged | 1.00 s |" in (folder / "tables/01-p.md").read_text(
-        encoding="utf-8"
-    )
-    assert r"1 & a & iterates & converged & 1.00 s" in (folder / "tables/01-p.tex").read_text(
-        encoding="utf-8"
-    )
+    assert "| 1 | a | converged | 1.00 s |" in (folder / "tables/01-p.md").read_text(encoding="utf-8")
+    assert r"1 & a & converged & 1.00 s" in (folder / "tables/01-p.tex").read_text(encoding="utf-8")
     assert (folder / "results.csv").read_bytes() == before
 
 
@@ -67,8 +63,8 @@ def test_a_looser_target_reaches_the_exports_and_replaces_none_of_the_suites_own
     own, looser = (
         (folder / to / "tables/summary.md").read_text(encoding="utf-8") for to in ("", "gap-0.001")
     )
-    assert "to a gap of 1e-06" in own and "| sgd | iterates | 0/1 |" in own
-    assert "to a gap of 0.001" in looser and "| sgd | iterates | 1/1 |" in looser
+    assert "to a gap of 1e-06" in own and "| sgd | 0/1 |" in own
+    assert "to a gap of 0.001" in looser and "| sgd | 1/1 |" in looser
 
 
 def test_a_merged_report_gets_a_folder_of_its_own(tmp_path, monkeypatch):

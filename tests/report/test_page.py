@@ -86,7 +86,7 @@ def test_a_problem_is_picked_sorted_and_ranked_again(visit):
     level = float(page.locator(".target").first.get_attribute("y1"))
     page.get_by_label("Target gap").select_option(label="10⁻³")
     assert column(page, 2) == ["sgd", "newton", "cd", "glum"]
-    assert [time.startswith("≤") for time in column(page, 5)] == [False, False, False, True]
+    assert [time.startswith("≤") for time in column(page, 4)] == [False, False, False, True]
     assert float(page.locator(".target").first.get_attribute("y1")) < level
 
     page.get_by_label("Target gap").select_option(index=0)
@@ -128,7 +128,15 @@ def test_every_view_fits_a_phone_and_keeps_names_as_text(visit):
 def test_the_method_says_how_it_was_measured(visit):
     page = visit(ROWS)
     go(page, "Method")
-    for fact in ("A CPU", "openblas", "2.1.0", "2.0% of the time", "1e-14", "name: made-up", "within 120 s"):
+    for fact in (
+        "A CPU",
+        "openblas",
+        "2.1.0",
+        "2.0% of the time",
+        "1e-14",
+        "name: made-up",
+        "within 120 s",
+    ):
         assert fact in page.inner_text("main")
 
 

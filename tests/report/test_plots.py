@@ -32,6 +32,12 @@ def test_convergence_draws_the_saved_checkpoints_and_their_spread():
     assert set(lines(report.plot_convergence(x="passes", ax=axes()))) == {"a"}
 
 
+def test_a_fit_far_past_the_target_is_still_in_the_picture():
+    ax = made_up([row("p", "glum", 1, curve={"time": [1], "gap": [0.0]})]).plot_convergence(ax=axes())
+    assert ax.get_ylim()[0] < lines(ax)["glum [fit]"].get_ydata()[0] == ax.get_yticks()[0]
+    assert ax.get_yticklabels()[0].get_text() == "≤10⁻⁸"
+
+
 def test_a_quick_failure_gets_no_point_in_the_time_chart():
     ax = made_up([row("p", "zeros", 1e-6, "stalled"), row("p", "a", 2)]).plot_time_to_target(ax=axes())
     assert [label.get_text() for label in ax.get_yticklabels()] == ["a", "zeros"]
@@ -104,6 +110,7 @@ def test_paths_start_at_zero_and_the_optimum_is_marked():
     report.cost_grids["p"] = CostGrid(x, y, (x - 1) ** 2 + (y[:, None] - 2) ** 2, np.array([1.0, 2.0]))
     ax = report.plot_paths(ax=axes())
     assert lines(ax)["gd"].get_xydata().tolist() == [[0, 0], [0.5, 3], [1, 2]]
+    assert ax.get_box_aspect() == pytest.approx(5 / 3)  # so the rings are round on paper too
     assert lines(ax)["optimum"].get_xydata().tolist() == [[1, 2]]
     assert all(np.ptp(np.hypot(*(ring - [1, 2]).T)) < 0.05 for ring in ax.collections[0].get_segments())
 

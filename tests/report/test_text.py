@@ -23,14 +23,14 @@ def printed(rows, **settings):
 def test_a_table_is_fastest_first_with_failures_last_and_every_timing_named():
     rows = [row("p", "zeros", 1e-6, "stalled"), row("p", "glum", 0.25), row("p", "cd", 0.00123)]
     lines = [line.split() for line in printed([row("p", "no", status="skipped"), *rows]).splitlines()]
-    assert lines[3:8] == [
-        ["solver", "timing", "status", "time", "±", "iters", "passes", "cost", "gap", "acc"],
-        ["cd", "iterates", "converged", "1.23", "ms", "2%", "20", "40", "0.100001", "5e-07", "0.960"],
-        ["glum", "fit", "converged", "250", "ms", "2%", "20", "40", "0.100001", "5e-07", "0.960"],
-        ["zeros", "iterates", "stalled", "1.00", "µs", "2%", "20", "40", "0.100500", "5e-04", "0.960"],
-        ["no", "iterates", "skipped"],
+    assert lines[3:7] == [
+        ["solver", "status", "time", "±", "timing", "iters", "passes", "cost", "gap", "acc"],
+        ["cd", "converged", "1.23", "ms", "2%", "iterates", "20", "40", "0.100001", "5.0e-7", "0.960"],
+        ["glum", "converged", "250", "ms", "2%", "fit", "20", "40", "0.100001", "5.0e-7", "0.960"],
+        ["zeros", "stalled", "1.00", "µs", "2%", "iterates", "20", "40", "0.100500", "5.0e-4", "0.960"],
     ]
-    assert " ".join(lines[8]) == "zeros (stalled): The reason for stalled."
+    assert " ".join(lines[7]) == "zeros (stalled): The reason for stalled."
+    assert " ".join(lines[8]) == "no (skipped): The reason for skipped."
 
 
 def test_long_names_and_large_numbers_fit_80_columns_uncut():
@@ -79,7 +79,7 @@ def test_names_stay_text_in_markdown_latex_and_a_notebook():
     assert "<b>" not in report._repr_html_()
     assert (
         r"{[}red{]}\textless{}b\textgreater{}x\textless{}/b\textgreater{} \textbar{} "
-        r"\$a\_b\textasciicircum{}c\$ \& 5\% \#\{\textasciitilde{}\} \textbackslash{}input {*}y{*} & iterates"
+        r"\$a\_b\textasciicircum{}c\$ \& 5\% \#\{\textasciitilde{}\} \textbackslash{}input {*}y{*} & 1/1"
     ) in report.to_latex()
     assert report.to_latex().isascii()
 

@@ -57,8 +57,9 @@ function bottomAxis(axis, x, box, withGrid) {
 }
 
 function lineChart(chart, series, width) {
-  const height = Math.round(Math.min(chart.contours.length ? 440 : 330, 0.85 * width));
-  const box = { left: 64, right: width - 14, top: 8, bottom: height - 44 };
+  const [left, right, top] = [64, width - 22, 8];
+  const height = Math.round(chart.aspect ? top + chart.aspect * (right - left) + 44 : Math.min(330, 0.85 * width));
+  const box = { left, right, top, bottom: height - 44 };
   const [x, y] = [scale(chart.x, box.left, box.right), scale(chart.y, box.bottom, box.top)];
   const joined = (xs, ys) => xs.map((value, i) => `${x(value).toFixed(1)},${y(ys[i]).toFixed(1)}`);
   const area = { x: box.left, y: box.top, width: box.right - box.left, height: box.bottom - box.top };
