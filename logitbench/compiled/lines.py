@@ -36,7 +36,7 @@ def line_add(values: Array, indices: Indices | None, start: int, stop: int, by: 
 
 
 @intrinsic
-def _prefetch(context, array, at):  # type: ignore[no-untyped-def]
+def prefetch(context, array, at):  # type: ignore[no-untyped-def]
     def generate(context, builder, signature, arguments):  # type: ignore[no-untyped-def]
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
@@ -52,10 +52,10 @@ def _prefetch(context, array, at):  # type: ignore[no-untyped-def]
 def fetch_ahead(values: Array, indices: Indices | None, starts: Indices, order: Indices, step: int) -> None:
     """Start loading a line that comes a few steps later in `order`, which the processor cannot foresee."""
     if step + 8 < len(order):
-        _prefetch(starts, order[step + 8])
+        prefetch(starts, order[step + 8])
         line = order[step + 4]
         start = int(starts[line])
         for offset in range(0, min(int(starts[line + 1] - starts[line]), 128), 8):
-            _prefetch(values, types.intp(start) + offset)
+            prefetch(values, types.intp(start) + offset)
             if indices is not None:
-                _prefetch(indices, types.intp(start) + offset)
+                prefetch(indices, types.intp(start) + offset)

@@ -1,27 +1,136 @@
-"""Chooses a method by what it would cost on this problem."""
+"""Chooses methods by what they would cost on this problem. Each hands over to the next if it falls behind."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from logitbench.compiled import Array
-from logitbench.numerics.line_search import line_search
-from logitbench.numerics.newton import newton_step
+import numpy as np
+
+from logitbench.numerics import costs
+from logitbench.numerics.cholesky import back_substitute, factorise
+from logitbench.numerics.dual_ascent import dual_ascent
+from logitbench.numerics.iterate import Iterate, Method
+from logitbench.numerics.matrix_free import coordinate_newton, truncated_newton
+from logitbench.numerics.sampled_newton import OVERSAMPLING, sampled_newton
+from logitbench.numerics.small import small_newton
+from logitbench.numerics.working_set import Restriction, promising_columns
 from logitbench.objective import Objective, Point
 
-
-class Iterate(NamedTuple):
-    at: Point | Array
-    steps: int = 1
-
-    @property
-    def w(self) -> Array:
-        return self.at.w if isinstance(self.at, Point) else self.at
+CHEAP_HESSIAN = 8.0  # in iterations
+SMALL_VALUES, SMALL_SIZE = 150_000, 130
+THINNING = 8
+SOFT_DUAL = 4.0  # a row's pull on its own margin, up to which dual ascent needs few epochs
+FIRST_COLUMNS = 60
 
 
 def fastest_iterates(objective: Objective, width: float = 0.0) -> Iterator[Iterate]:
+    """Iterates from `objective.first_point`, until they stop gaining.
+
+    A caller who wants only a gap of `width` says so, and is spared the iterates that are surely short of it.
+    """
     point = objective.first_point
+    is_cold = objective.warm_start is None
+    if objective.l1 and not _hessian_is_cheap(objective):
+        point = yield from _working_sets(objective, point, width)
+    elif objective.l2 and not objective.l1 and is_cold and _row_space_is_cheap(objective):
+        point = yield from _in_row_space(objective, width)
+    elif is_cold and _is_tall(objective):
+        point = _thinned_fit(objective)
+    yield from _on_all_columns(objective, point, width)
+
+
+def _on_all_columns(objective: Objective, point: Point, width: float) -> Method:
+    if objective.n_outputs == 1 and objective.nnz <= SMALL_VALUES and objective.size <= SMALL_SIZE:
+        point = yield from small_newton(objective, point, width)
+    elif _hessian_is_cheap(objective):
+        pass
+    elif objective.l1:
+        point = yield from coordinate_newton(objective, point)
+    else:
+        if objective.l2 and objective.n_outputs == 1 and objective.is_sparse and not point.w[:-1].any():
+            norms = objective.design.row_norms()
+            pull = float(point.curvature[:, 0] @ norms) / objective.n_samples / objective.l2
+            if pull < SOFT_DUAL:
+                point = yield from dual_ascent(objective, norms, width)
+        point = yield from truncated_newton(objective, point)
+    if objective.size <= costs.LARGEST_MATRIX:
+        point = yield from sampled_newton(objective, point)
+    return point
+
+
+def _hessian_is_cheap(objective: Objective) -> bool:
+    return costs.hessian(objective, OVERSAMPLING * objective.size) < CHEAP_HESSIAN * costs.gradient(objective)
+
+
+def _solve(objective: Objective, iterates: Iterator[Iterate], width: float) -> Iterate:
+    """Follow a smaller problem's iterates until its gradient is small enough for `width`."""
+    point, steps = objective.first_point, 0
+    for iterate in iterates:
+        point, steps = objective.at(iterate.at), steps + iterate.steps
+        if not objective.regulariser.slack(point.w, objective.gradient(point)) > width:
+            break
+    return Iterate(point, steps)
+
+
+def _is_tall(objective: Objective) -> bool:
+    if objective.nnz < 2 * SMALL_VALUES:
+        return False
+    rarest = objective.n_samples * objective.class_shares.min()
+    return rarest / THINNING > 4 * objective.n_features
+
+
+def _thinned_fit(objective: Objective) -> Point:
+    """A start from every eighth row, solved to about the error that leaving the others out causes."""
+    rows = slice(None, None, THINNING)
+    weights = objective.loss.weights[rows]
+    if not weights.any():
+        return objective.first_point
+    part = objective.on(objective.design.rows(rows), y=objective.y[rows], sample_weight=weights)
+    noise, point = part.size / part.n_samples, part.first_point
+    for iterate in fastest_iterates(part):
+        old, point = point, part.at(iterate.at)
+        if not old.cost - point.cost > 0.5 * noise:
+            break
+    start = objective.at(point.w, with_gradient=True)
+    return start if start.cost < objective.null_cost else objective.first_point
+
+
+def _row_space_is_cheap(objective: Objective) -> bool:
+    is_wide = 2 * objective.n_samples**2 < objective.nnz
+    return is_wide and costs.row_space(objective) < 25 * costs.gradient(objective)
+
+
+def _in_row_space(objective: Objective, width: float) -> Method:
+    """Under l2, w is a sum of rows. With XX' = R'R, the n columns of R' pose the same problem as X."""
+    n, design = objective.n_samples, objective.design
+    factor = np.triu(factorise(design.row_products(), np.arange(n), 1e-13))
+    design.meter.work += n**3 / 6
+    part = objective.on(design.of(np.ascontiguousarray(factor.T), design.meter))
+    reduced, steps = _solve(part, _on_all_columns(part, part.first_point, width or 1e-12), width or 1e-12)
+    coef, intercept = part.split(part.at(reduced).w)
+    shares = np.column_stack([back_substitute(factor, row.copy()) for row in coef])
+    point = objective.at(objective.pack(design.transposed_dot(shares), intercept))
+    point = point if point.cost < objective.null_cost else objective.first_point
+    yield Iterate(point, steps)
+    return point
+
+
+def _working_sets(objective: Objective, point: Point, width: float) -> Method:
+    """Solve on the columns in use and the steepest others; then check all columns, and go on."""
+    extra = FIRST_COLUMNS
     while True:
-        point, length = line_search(objective, point, newton_step(objective, point, 2000))
-        yield Iterate(point)
-        if not length:
-            return
+        slack = objective.regulariser.slack(point.w, objective.gradient(point))
+        columns, in_use, is_complete = promising_columns(objective, point, extra)
+        if len(columns) > 0.5 * objective.n_features:
+            return point
+        part = Restriction(objective, point, columns)
+        aim = (
+            0.5 * width if is_complete and width else max(0.5 * width, (0.01 if is_complete else 0.1) * slack)
+        )
+        solved, steps = _solve(part.objective, _on_all_columns(part.objective, part.start, aim), aim)
+        old, point = point, part.widen_point(part.objective.at(solved))
+        yield Iterate(point, steps)
+        if is_complete and not point.cost < old.cost:
+            return point
+        kept = np.count_nonzero(objective.split(point.w)[0].any(axis=0))
+        extra = max(FIRST_COLUMNS, kept, 4 * extra if kept - in_use > 0.6 * extra else 0)
+        if not (steps or is_complete):
+            return point

@@ -35,6 +35,13 @@ def solve(factor: Array, vector: Array) -> Array:
         x[a] = value = x[a] / factor[a, a]
         for b in range(np.uint64(a + 1), size):
             x[b] -= value * factor[a, b]
+    return back_substitute(factor, x)
+
+
+@kernel
+def back_substitute(factor: Array, x: Array) -> Array:
+    """Replace x with the solution of R x_new = x."""
+    size = np.uint64(len(x))
     for a in range(len(x) - 1, -1, -1):
         total = 0.0
         for b in range(np.uint64(a + 1), size):

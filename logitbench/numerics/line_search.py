@@ -11,6 +11,7 @@ from logitbench.objective.penalty import penalty_along
 DECREASE = 1e-4  # Armijo's constant
 ROUNDING = 1e-13  # a relative change in the loss below which only slopes are believed
 MAX_TRIALS = 60
+MAX_STRETCH = 1e3  # of the first length
 
 
 def line_search(
@@ -44,8 +45,8 @@ def scaled_step(
     if not objective.sweeps_once:
         return line_search(objective, point, direction, flatness=flatness)
     trial = objective.at(point.w + direction, with_gradient=True)
-    chord = objective.regulariser.along(point.w, direction)[0]
-    before, after = (dot(objective.gradient(end), direction) + chord for end in (point, trial))
+    before = objective.slope(point, direction)
+    after = before + dot(objective.gradient(trial) - objective.gradient(point), direction)
     if abs(after) < -max(flatness, 0.35) * before and trial.cost <= point.cost * (1 + ROUNDING):
         return trial, 1.0
     return line_search(objective, point, direction, flatness=flatness, change=trial.margins - point.margins)
@@ -72,11 +73,15 @@ def search(
     """Newton's method on the slope, kept inside a bracket. Returns the length and the point there."""
     chord, l2_slope, l2_curvature, longest = penalty_along(w, direction, l1, l2, count)
     flat, penalty_slope = change.reshape(-1), chord + l2_slope
-    initial = dot(residuals.reshape(-1), flat) + penalty_slope
-    if not -np.inf < initial < 0.0:
+    initial, terms = penalty_slope, 0.0
+    for i, residual in enumerate(residuals.reshape(-1)):
+        initial += residual * flat[i]
+        terms += abs(residual * flat[i])
+    if not -np.inf < initial < -1e-15 * terms:  # a slope that is all rounding error would lead anywhere
         return 0.0, w, margins, loss, residuals, curvature
     length = first or -initial / (second_derivative(curvature, weights, classes, change) + l2_curvature)
     length = min(length if length < np.inf else 1.0, longest)
+    longest = min(longest, MAX_STRETCH * length)
     low, high, low_slope, high_slope = 0.0, np.inf, initial, np.inf
     new_residuals, new_curvature = np.empty(margins.shape), np.empty(margins.shape)
     for trial in range(MAX_TRIALS + 1):

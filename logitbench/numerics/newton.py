@@ -15,7 +15,7 @@ def newton_step(objective: Objective, point: Point, largest_matrix: float = floa
     """If the Hessian has more than `largest_matrix` rows it is not formed, and the step is iterated for."""
     if objective.l1 and objective.n_features > NEW_COLUMNS:
         in_use = int((point.w != 0).sum())
-        columns, _ = promising_columns(objective, point, max(NEW_COLUMNS, in_use), threshold=0.99)
+        columns, *_ = promising_columns(objective, point, max(NEW_COLUMNS, in_use), threshold=0.99)
         if len(columns) < 0.7 * objective.n_features:
             part = Restriction(objective, point, columns)
             return part.widen(_on_all_columns(part.objective, part.start, largest_matrix))

@@ -8,8 +8,9 @@ from logitbench.objective import Objective, Point
 
 def promising_columns(
     objective: Objective, point: Point, extra: int, threshold: float = 1.0
-) -> tuple[Indices, int]:
-    """The columns in use and up to `extra` more, steepest first; and how many columns are in use.
+) -> tuple[Indices, int, bool]:
+    """The columns in use and up to `extra` more, steepest first; how many are in use; and whether that
+    is every candidate.
 
     A zero is a candidate if its slope is above `threshold` times the l1 strength.
     """
@@ -17,10 +18,11 @@ def promising_columns(
     used = np.flatnonzero(objective.split(point.w)[0].any(axis=0))
     slopes[used] = 0.0
     candidates = np.flatnonzero(slopes > threshold * objective.l1)
-    if len(candidates) > extra:
+    is_complete = len(candidates) <= extra
+    if not is_complete:
         candidates = candidates[np.argpartition(slopes[candidates], -extra)[-extra:]]
     columns = np.sort(np.concatenate([used, candidates]))
-    return (columns if len(columns) else np.zeros(1, np.intp)), len(used)
+    return (columns if len(columns) else np.zeros(1, np.intp)), len(used), is_complete
 
 
 class Restriction:
@@ -33,6 +35,7 @@ class Restriction:
         self._entries = np.concatenate([coefficients, np.arange(objective.n_coefficients, objective.size)])
         self.start = self.objective.point(point.w[self._entries], point.margins, point.evaluated)
         self.start.gradient = objective.gradient(point)[self._entries]
+        self.objective.first_point = self.start
 
     def widen(self, vector: Array) -> Array:
         whole = self._whole.zeros()

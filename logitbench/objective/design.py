@@ -77,8 +77,15 @@ class Design:
             return Design.of(self.matrix.tocsr() if by_rows else self.matrix.tocsc(), self.meter)
         return Design(read_only(np.array(self.matrix, order="C" if by_rows else "F")), self.meter)
 
-    def rows(self, rows: Indices) -> Design:
+    def rows(self, rows: Indices | slice) -> Design:
         return self._cut(self.matrix[rows])
+
+    def rough(self, rows: Indices, origin: Array) -> Design:
+        """These rows less `origin`, for products that need only a few digits."""
+        if self.is_sparse:
+            return self if len(rows) == self.n else self._row_major.rows(rows)
+        self.meter.work += len(rows) * self.p
+        return _SingleDesign(read_only(products.single_rows(self.matrix, rows, origin)), self.meter)
 
     def columns(self, columns: Indices) -> Design:
         """A copy of the given columns, which are in increasing order."""
@@ -197,6 +204,19 @@ class Design:
         self.meter.work += self.nnz * (self.n + 1) / 2
         matrix = np.asarray(self.matrix, np.float64)
         return np.dot(matrix, matrix.T)
+
+
+class _SingleDesign(Design):
+    """Dense, with products in single precision."""
+
+    def dot(self, coef: Array) -> Array:
+        self.meter.work += self.nnz * len(coef)
+        return np.dot(self.matrix, coef.T.astype(np.float32)).astype(np.float64)
+
+    def transposed_dot(self, residuals: Array) -> Array:
+        self.meter.work += self.nnz * residuals.shape[1]
+        scale = 1e10 / (np.abs(residuals).max() or 1.0)  # keeps slow subnormal numbers out
+        return np.dot((scale * residuals).astype(np.float32).T, self.matrix).astype(np.float64) / scale
 
 
 def _compressed(by_rows: bool, shape: tuple[int, int], *arrays: Any) -> Any:

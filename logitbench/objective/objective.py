@@ -237,7 +237,7 @@ class Objective:
         """The transpose of `margins` applied to `residuals`, plus l2 * w on the coefficients."""
         if correlations is None:
             correlations = self.design.transposed_dot(residuals)
-        return _pull_back(correlations, residuals, w, self.l2)
+        return add_penalty_and_intercepts(correlations, residuals, w, self.l2)
 
     def point(self, w: Array, margins: Array, evaluated: Sequence[Any] | None = None) -> Point:
         """The point w, whose margins are known: this takes no pass over X."""
@@ -285,6 +285,10 @@ class Objective:
         """Both of the smooth part."""
         gradient = self.gradient(w)
         return self.at(w).smooth, gradient
+
+    def slope(self, point: Point, direction: Array) -> float:
+        """Of F along `direction`, taking the l1 term by its chord to the unit step."""
+        return float(self.gradient(point) @ direction) + self.regulariser.along(point.w, direction)[0]
 
     def prox(self, w: Array, step: float) -> Array:
         """The proximal map of step times the l1 term."""
@@ -339,7 +343,8 @@ class Objective:
 
 
 @kernel
-def _pull_back(correlations: Array, residuals: Array, w: Array, l2: float) -> Array:
+def add_penalty_and_intercepts(correlations: Array, residuals: Array, w: Array, l2: float) -> Array:
+    """The gradient of the smooth part, from residuals' @ X."""
     outputs, p = correlations.shape
     out = np.zeros(len(w))
     for k in range(outputs):

@@ -189,6 +189,15 @@ def keep_positions(
 
 
 @kernel
+def single_rows(X: Array, rows: Indices, origin: Array) -> Array:
+    out = np.empty((len(rows), X.shape[1]), np.float32)
+    for at, i in enumerate(rows):
+        for j in range(X.shape[1]):
+            out[at, j] = X[i, j] - origin[j]
+    return out
+
+
+@kernel
 def copy_columns(X: Array, columns: Indices) -> Array:
     """The given columns as rows, in tiles that fit the cache."""
     out = np.empty((len(columns), len(X)))
