@@ -1,8 +1,9 @@
 """Problems whose optimum is known from other libraries, and inputs on which those libraries go wrong."""
 
 import numpy as np
-from problems import base_data, standardised
 from sklearn.datasets import load_breast_cancer, load_wine
+
+from problems import base_data, standardised
 
 CANCER, WINE, (X, Y) = standardised(load_breast_cancer), standardised(load_wine), base_data()
 L2, L1, NET = ({"alpha": 0.01, "l1_ratio": ratio} for ratio in (0.0, 1.0, 0.5))

@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from logitbench.suite import Suite
 
 _SKLEARN_METHODS = ("lbfgs", "newton-cg", "newton-cholesky", "sag", "saga", "liblinear")
+_HOW_TO_USE = """\
+Each `tol` below is the loosest that reached the target on these rows; use a
+tighter one on other data. To fit on every row, read with test_size=0. For new
+rows, model.predict(data.encode(rows)) gives positions in data.classes."""
 
 
 def fastest_fit(table: pd.DataFrame, suite: Suite) -> str:
@@ -30,7 +34,7 @@ def fastest_fit(table: pd.DataFrame, suite: Suite) -> str:
         lines.append("model.fit(data.X, data.y, sample_weight=data.sample_weight)")
         heading = f"The fastest whole fit on {problem.label} is {best['solver']}, in {seconds(best['time'])}:"
         paragraphs.append("\n".join([heading, "", *(f"    {line}" for line in lines)]))
-    return "\n\n".join(paragraphs)
+    return "\n\n".join(paragraphs if fits.empty else [_HOW_TO_USE, *paragraphs])
 
 
 def _model_lines(row: Any) -> list[str]:

@@ -185,8 +185,9 @@ def test_it_finds_a_warm_start():
     last = {}
 
     def remembering(o):
-        for last[o.size] in descend(o, last.get(o.size)):
-            yield last[o.size]
+        for w in descend(o, last.get(o.size)):
+            last[o.size] = w
+            yield w
 
     assert faults_of(remembering) == ["keeps state between runs: a second run has a head start"]
 

@@ -5,8 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
-from known_cases import BASE_OPTIMUM, CANCER, KNOWN, RARE, SAME_SPAN, SEPARATED, WINE, X, Y
-from problems import plain_cost
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
@@ -17,6 +15,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import logitbench as lb
+from known_cases import BASE_OPTIMUM, CANCER, KNOWN, RARE, SAME_SPAN, SEPARATED, WINE, X, Y
+from problems import plain_cost
 
 pytestmark = pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
 EXACT = {"solver": "newton-cholesky", "tol": 1e-12}
@@ -94,7 +94,8 @@ def test_one_vs_rest_agrees_with_scikit_learn():
 
 
 @pytest.mark.parametrize(
-    "form", [np.float32, np.asfortranarray, sparse.csr_matrix, sparse.csc_array, sparse.coo_array, pd.DataFrame]
+    "form",
+    [np.float32, np.asfortranarray, sparse.csr_matrix, sparse.csc_array, sparse.coo_array, pd.DataFrame],
 )
 def test_any_container_gives_the_same_fit(form):
     labels = np.where(Y, "yes", "no")

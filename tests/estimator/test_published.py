@@ -32,6 +32,8 @@ def test_glmnet_fits():
     X, y, record = read("glmnet_enet")
     expected = record["check"]["max_abs_coef_diff"] + 1e-6
     for fit in record["published"]["fits"]:
-        model = lb.LogitClassifier("elasticnet", alpha=fit["lambda"], l1_ratio=fit["alpha"], fit_intercept=False)
+        model = lb.LogitClassifier(
+            "elasticnet", alpha=fit["lambda"], l1_ratio=fit["alpha"], fit_intercept=False
+        )
         model.set_params(tol=1e-13).fit(X, y)
         assert dict(zip(X, model.coef_[0], strict=True)) == pytest.approx(fit["coefficients"], abs=expected)

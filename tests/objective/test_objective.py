@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from problems import STORAGES, base_data, plain_value, small_problem
 
 import logitbench as lb
 from logitbench.compiled import elementary
+from problems import STORAGES, base_data, plain_value, small_problem
 
 
 @pytest.mark.parametrize("storage", STORAGES)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from known_cases import KNOWN, RARE, SAME_SPAN, SEPARATED, X, Y
 from scipy import sparse
 
 import logitbench as lb
+from known_cases import KNOWN, RARE, SAME_SPAN, SEPARATED, X, Y
 from logitbench.optimum import certify_optimum
 
 

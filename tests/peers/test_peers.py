@@ -7,19 +7,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from doc_examples import ROOT
-from problems import STRENGTHS, small_problem
 from ruamel.yaml import YAML
 from scipy import sparse
 from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.preprocessing import scale
 
 import logitbench as lb
+from doc_examples import ROOT
 from logitbench.check import check
 from logitbench.check.cases import CASES
 from logitbench.optimum import certify_optimum
 from logitbench.trial import Limits, replay, search
 from logitbench_plugins.peers import logitbench_solvers
+from problems import STRENGTHS, small_problem
 
 PEERS = {solver.name: solver for solver in logitbench_solvers()}
 LIBRARIES = {"sklearn", "scipy", "numba", "pandas", *(m for peer in PEERS.values() for m in peer.requires)}
@@ -184,3 +184,7 @@ def test_it_takes_float32(name):
 def test_the_bundled_suite_enters_every_peer_beside_our_estimator():
     suite = YAML(typ="safe").load(ROOT / "suites" / "peers.yaml")
     assert sorted(suite["solvers"]) == sorted(["estimator", *PEERS])
+
+
+def test_statsmodels_lasso_takes_a_repeated_column():
+    solved(peer("statsmodels"), small(lambda X: X[:, 0], alpha=0.01, l1_ratio=1.0))

@@ -112,6 +112,8 @@ def test_a_data_file_ends_with_python_that_makes_the_fastest_fit(tmp_path, solve
         data, model = names["data"], names["model"]
         cost = plain_cost(data.X, data.y, model.coef_, model.intercept_, row.alpha, row.l1_ratio)
         assert cost == pytest.approx(row.optimum, abs=1e-6)
+        new_rows = pd.DataFrame({"age": [10, 70], "plan": ["pro", "basic"]})
+        assert [data.classes[k] for k in model.predict(data.encode(new_rows))] == ["no", "yes"]
     assert "2 runs" in command("run", "out/suite.yaml", "--dry-run").stdout
 
 

@@ -5,18 +5,20 @@ from itertools import islice, product
 
 import numpy as np
 import pytest
-from problems import STRENGTHS, plain_value, small_problem
 from scipy import sparse
 
 import logitbench as lb
 from logitbench.optimum import certify_optimum
 from logitbench.registry import Registry
+from problems import STRENGTHS, plain_value, small_problem
 
 REGISTRY = Registry()
 BUILT_IN = REGISTRY.default_solvers()
 SMOOTH_ONLY = {"cg", "bfgs", "newton-cg"}
 NOISY = {"sgd", "minibatch-sgd"}
-MATRIX = list(product(STRENGTHS, ["binary", "multinomial", "ovr"], ["dense", "csr"], [False, True], [True, False]))
+MATRIX = list(
+    product(STRENGTHS, ["binary", "multinomial", "ovr"], ["dense", "csr"], [False, True], [True, False])
+)
 
 
 @cache

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from problems import STRENGTHS, plain_value, small_problem
 from scipy import sparse
 
 import logitbench as lb
 from logitbench.optimum import certify_optimum
+from problems import STRENGTHS, plain_value, small_problem
 
 quick = settings(max_examples=25, derandomize=True, deadline=None, database=None)
 problems = st.builds(

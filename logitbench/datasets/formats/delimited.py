@@ -3,7 +3,9 @@
 import csv
 import os
 import re
+import sys
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from io import StringIO
@@ -14,7 +16,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from logitbench.datasets.assemble import find_columns
-from logitbench.datasets.formats.file import BLOCK, DataFile
+from logitbench.datasets.formats.file import DataFile
 from logitbench.datasets.spec import DatasetSpec
 from logitbench.datasets.tables.layout import HEAD_ROWS, Layout, Record, find_layout, usual_width
 from logitbench.datasets.tables.table import Table, columns_of, text_arrays
@@ -157,25 +159,28 @@ def _in_bulk(
     text: _Text, layout: Layout, types: list[pa.DataType], decimal: str | None, spec: DatasetSpec
 ) -> list[pa.ChunkedArray]:
     names, path = [str(j) for j in range(layout.width)], text.file.utf8
-    block_size, batches = max(BLOCK, 1024 * layout.width), []
+    options = (
+        arrow_csv.ReadOptions(
+            column_names=names, skip_rows=layout.first_line - 1, block_size=max(1 << 20, 2048 * layout.width)
+        ),
+        arrow_csv.ParseOptions(delimiter=text.delimiter, newlines_in_values=True),
+        arrow_csv.ConvertOptions(
+            column_types=dict(zip(names, types, strict=True)),
+            null_values=_gaps(spec),
+            decimal_point=decimal or ".",
+        ),
+    )
+    # Arrow's streaming reader would report its progress, but it uses one core.
     with (
         pa.OSFile(os.fsencode(path)) as stream,
         text.file.progress("Reading", path) as reached,
-        arrow_csv.open_csv(
-            stream,
-            arrow_csv.ReadOptions(column_names=names, skip_rows=layout.first_line - 1, block_size=block_size),
-            arrow_csv.ParseOptions(delimiter=text.delimiter, newlines_in_values=True),
-            arrow_csv.ConvertOptions(
-                column_types=dict(zip(names, types, strict=True)),
-                null_values=_gaps(spec),
-                decimal_point=decimal or ".",
-            ),
-        ) as reader,
+        ThreadPoolExecutor(1) as pool,
     ):
-        for batch in reader:
-            batches.append(batch)
-            reached(len(batches) * block_size)
-        return pa.Table.from_batches(batches, reader.schema).columns
+        reading = pool.submit(arrow_csv.read_csv, stream, *options)
+        while wait([reading], timeout=0.1).not_done:
+            reached(os.lseek(stream.fileno(), 0, os.SEEK_CUR))
+        reached(sys.maxsize)
+        return reading.result().columns
 
 
 def _checked_rows(text: _Text, layout: Layout) -> Iterator[list[str]]:

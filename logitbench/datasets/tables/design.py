@@ -1,13 +1,14 @@
 """A data set from a table, with a note for each decision."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from logitbench.datasets.assemble import choose_rows, finished
 from logitbench.datasets.dataset import ColumnReport, Dataset, NoTargetError
 from logitbench.datasets.labels import Labels, checked_weights
+from logitbench.datasets.matrix import fill_for
 from logitbench.datasets.recipe import Feature, Recipe
 from logitbench.datasets.spec import DatasetSpec
 from logitbench.datasets.tables import encoding
@@ -17,6 +18,7 @@ from logitbench.datasets.tables.table import Table
 from logitbench.datasets.text import Spelling, counted, listed, name_key, quoted
 from logitbench.errors import InputError
 
+_FILL_SAMPLE = 100_000
 _TREATMENTS = {"target": "", "weight": "sample weights"}
 
 
@@ -59,16 +61,9 @@ def from_table(table: Table, test: Table | None, spec: DatasetSpec, seed: int) -
 
     recipe, unseen = Recipe(spelling=spelling), []
     for j, use in used.items():
-        feature = encoding.fitted(table, j, names[j], use, rows.train, recipe, spec.impute)
+        feature, gaps = _add_feature(parts, j, Feature(names[j], use), spelling, spec.impute)
         recipe.features.append(feature)
-        cells = encoding.cells_of(table, j, feature, spelling)
-        for part in parts:
-            at = part.position[j]
-            part.cells.append(
-                cells if part.table is table else encoding.cells_of(part.table, at, feature, spelling)
-            )
-            encoding.require_no_gap(part.table, at, feature, part.cells[-1], part.rows)
-        reports[j] = _report(feature, kinds[j][0], parts, spec)
+        reports[j] = ColumnReport(names[j], kinds[j][0], gaps, _treatment(feature, gaps))
         if use == "category" and (count := int((parts[-1].cells[-1][parts[-1].rows] < 0).sum())):
             unseen.append(f"{quoted(feature.name)} ({counted(count, 'row')})")
     recipe.sparse = spec.storage == "sparse" if spec.storage else encoding.is_smaller_sparse(recipe.features)
@@ -76,9 +71,8 @@ def from_table(table: Table, test: Table | None, spec: DatasetSpec, seed: int) -
     notes = list(dict.fromkeys([*table.notes, *(test.notes if test else [])]))
     if spec.target is None and spec.path:
         notes.append(f"Took the column {quoted(names[target])} as the target.")
-    if unlabelled := _unlabelled(table, labels) + (
-        _unlabelled(test, test_labels) if test and test_labels else 0
-    ):
+    unlabelled = _unlabelled(table, labels) + (_unlabelled(test, test_labels) if test and test_labels else 0)
+    if unlabelled:
         notes.append(f"Left out {counted(unlabelled, 'row')} with no label.")
     reports[target] = ColumnReport(names[target], "target", unlabelled, f"{len(labels.classes):,} classes")
     notes += [rows.note, *_column_notes(reports, recipe, spec)]
@@ -137,16 +131,35 @@ def _weights(part: _Part, weight: int | None, spelling: Spelling) -> np.ndarray 
     return checked_weights(numbers_of(part.table, at, spelling), part.rows, part.table.where(at))
 
 
-def _report(feature: Feature, kind: str, parts: list[_Part], spec: DatasetSpec) -> ColumnReport:
-    """Of the feature that was last added to `parts`."""
+def _add_feature(
+    parts: list[_Part], j: int, feature: Feature, spelling: Spelling, impute: str
+) -> tuple[Feature, int]:
+    """Give each part the cells of column `j`. Returns the feature as training makes it, and its gaps."""
+    train, gaps = parts[0], 0
     if feature.kind == "category":
-        level = len(feature.levels) - 1
-        gaps = sum(int((p.cells[-1][p.rows] == level).sum()) for p in parts) if "" in feature.levels else 0
-        return ColumnReport(feature.name, kind, gaps, f"one-hot, {counted(feature.width, 'level')}")
-    gaps = sum(int(np.isnan(part.cells[-1])[part.rows].sum()) for part in parts)
+        feature = replace(feature, levels=encoding.levels_of(train.table, j, train.rows, spelling))
+    for part in parts:
+        is_read = part is not train and part.table is train.table
+        cells = (
+            train.cells[-1] if is_read else encoding.cells_of(part.table, part.position[j], feature, spelling)
+        )
+        part.cells.append(cells)
+        is_gap = cells == feature.width - 1 if "" in feature.levels else np.isnan(cells)
+        gaps += int(is_gap[part.rows].sum()) if is_gap.any() else 0
+    if feature.kind != "category":
+        # With no gap the fill serves only rows that are encoded later, and a sample of the column will do.
+        rows = train.rows if gaps else train.rows[:: len(train.rows) // _FILL_SAMPLE + 1]
+        feature = replace(feature, fill=fill_for(train.cells[-1][rows], impute))
+        for part in parts:
+            encoding.require_no_gap(part.table, part.position[j], feature, part.cells[-1], part.rows)
+    return feature, gaps
+
+
+def _treatment(feature: Feature, gaps: int) -> str:
+    if feature.kind == "category":
+        return f"one-hot, {counted(feature.width, 'level')}"
     steps = ["days since 1970"] if feature.kind == "date" else []
-    steps += [f"filled with {feature.fill:g}"] if gaps else []
-    return ColumnReport(feature.name, kind, gaps, ", ".join(steps))
+    return ", ".join([*steps, f"filled with {feature.fill:g}"] if gaps else steps)
 
 
 def _column_notes(reports: list[ColumnReport], recipe: Recipe, spec: DatasetSpec) -> list[str]:

@@ -1,13 +1,15 @@
-"""Learning each column's levels or fill from the training rows, and building the matrix from them."""
+"""The levels of a category, and the matrix of a table's features."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from logitbench.datasets.assemble import find_column
 from logitbench.datasets.labels import Labels
-from logitbench.datasets.matrix import fill_for, require_room, row_blocks, stored
+from logitbench.datasets.matrix import require_room, row_blocks, stored
 from logitbench.datasets.recipe import Feature, Recipe
 from logitbench.datasets.tables.frames import table_of_frame
 from logitbench.datasets.tables.numbers import days_of, numbers_of
@@ -18,16 +20,11 @@ from logitbench.errors import InputError
 MISSING_LEVEL = "(missing)"
 
 
-def fitted(
-    table: Table, j: int, name: str, kind: str, rows: np.ndarray, recipe: Recipe, impute: str
-) -> Feature:
-    if kind != "category":
-        values = (days_of if kind == "date" else numbers_of)(table, j, recipe.spelling)
-        return Feature(name, kind, fill=fill_for(values[rows], impute))
+def levels_of(table: Table, j: int, rows: np.ndarray, spelling: Spelling) -> dict[str, str]:
     codes, words = table.columns[j].as_words()
-    seen = Labels.of_words(codes[rows], words, recipe.spelling, table.where(j))
+    seen = Labels.of_words(codes[rows], words, spelling, table.where(j))
     levels = dict(zip(seen.keys, seen.classes, strict=True))
-    return Feature(name, kind, levels=levels | ({"": MISSING_LEVEL} if (seen.codes < 0).any() else {}))
+    return levels | ({"": MISSING_LEVEL} if (seen.codes < 0).any() else {})
 
 
 def cells_of(table: Table, j: int, feature: Feature, spelling: Spelling) -> np.ndarray:
@@ -52,7 +49,7 @@ def is_smaller_sparse(features: Sequence[Feature]) -> bool:
 
 
 def matrix_of(columns: list[np.ndarray], rows: np.ndarray, recipe: Recipe) -> Any:
-    """`columns` come from `cells_of`, one for each feature."""
+    """`columns` come from `cells_of`, one for each feature, and `rows` ascend."""
     features, n = recipe.features, len(rows)
     widths = np.array([feature.width for feature in features])
     starts, width = widths.cumsum() - widths, int(widths.sum())
@@ -63,18 +60,25 @@ def matrix_of(columns: list[np.ndarray], rows: np.ndarray, recipe: Recipe) -> An
     else:
         require_room(n, width)
         X = np.zeros((n, width))
-    for block in row_blocks(n, len(features), at_least=1024):
-        values = np.array([column[rows[block]] for column in columns], dtype=np.float64)
+
+    def build(block: slice) -> None:
+        chosen = rows[block]
+        is_run = chosen[-1] - chosen[0] == len(chosen) - 1  # which a slice takes with no copy
+        taken = slice(chosen[0], chosen[-1] + 1) if is_run else chosen
+        values = np.array([column[taken] for column in columns], dtype=np.float64)
         np.copyto(values, fills, where=np.isnan(values))
         if not (recipe.sparse or is_category.any()):
             X[block] = values.T
-            continue
+            return
         at = starts[:, None] + np.where(is_category[:, None], values.clip(0), 0).astype(np.int32)
         values[is_category] = values[is_category] >= 0
         if recipe.sparse:
             X[block], indices[block] = values.T, at.T
         else:
             np.put_along_axis(X[block], at.T, values.T, axis=1)
+
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        list(pool.map(build, row_blocks(n, len(features), at_least=1024)))
     if not recipe.sparse:
         return X
     from scipy.sparse import csr_array

@@ -1,8 +1,9 @@
 """What every reader of tables gives: columns of numbers or of text, and a way back to each row's line."""
 
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import islice, zip_longest
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -99,9 +100,14 @@ class Table:
 def columns_of(
     names: Sequence[str], arrays: list[pa.ChunkedArray], declared: Sequence[str | None] = ()
 ) -> list[Column]:
-    """Empties `arrays` on the way, so that the data is never held twice."""
-    arrays.reverse()
-    columns = [Column.of_arrow(name, arrays.pop(), kind) for name, kind in zip_longest(names, declared)]
+    """Empties `arrays` on the way, so that their memory is free before the matrix is made."""
+
+    def convert(j: int) -> Column:
+        cells, arrays[j] = arrays[j], None
+        return Column.of_arrow(names[j], cells, declared[j] if declared else None)
+
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        columns = list(pool.map(convert, range(len(names))))
     pa.default_memory_pool().release_unused()
     return columns
 

@@ -19,7 +19,7 @@ UNLIMITED = 10**6
 
 
 def own_copy(objective: lb.Objective) -> Any:
-    """X in its present layout, as writable float64; if sparse, a matrix with 32-bit indices where they fit."""
+    """X in its present layout, writable and float64; if sparse, with 32-bit indices where they fit."""
     from scipy import sparse
 
     X = objective.X
@@ -40,7 +40,7 @@ def weights(objective: lb.Objective) -> Any:
 
 def seed(objective: lb.Objective) -> int:
     """The suite's seed, in the range of a C int."""
-    return objective.seed % 2**31
+    return (objective.seed or 0) % 2**31
 
 
 def square_matrices(count: int) -> Callable[[lb.Objective], float]:

@@ -66,6 +66,7 @@ def statsmodels(objective: lb.Objective) -> common.Fitter:
         if weights is not None:
             return glm().fit_regularized("l1_slsqp", alpha=alpha, **limits).params, None
         model = Logit(y, X, check_rank=False)
+        model.cov_params_func_l1 = None  # standard errors would cost time, and fail on a repeated column
         result = model.fit_regularized(alpha=n * alpha, disp=False, skip_hessian=True, **limits)
         return result.params, result.mle_retvals["iterations"]
 
