@@ -4,6 +4,7 @@ import os
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from inspect import Parameter
 from pathlib import Path
 from types import NoneType
@@ -22,7 +23,7 @@ from logitbench.suite.entries import Entry, option_axes, points
 DATA_VARIABLE = "LOGITBENCH_DATA"
 PATH_KEYS = ("path", "test_path")
 ARRAY_KEYS = ("X", "y", "sample_weight", "feature_names")
-FIXED_KEYS = {*LIST_VALUED, *ARRAY_KEYS}
+FIXED_KEYS = {*LIST_VALUED, *ARRAY_KEYS, "penalties"}
 _SPEC_KEYS = [key for key in DatasetSpec.model_fields if key not in ("data", "options")]
 # The keys that hold text, each with the types that mean something else there, such as a column's number.
 _TEXT_KEYS: dict[str, tuple[type, ...]] = {
@@ -62,6 +63,7 @@ def _find(item: Item, folder: Path) -> Path:
 
 
 def expand_datasets(entry: Entry, registry: Registry) -> list[DatasetSpec]:
+    entry = replace(entry, fields={key: item for key, item in entry.fields.items() if key != "penalties"})
     axes = {key: [item.plain() for item in entry.axis(key)] for key in entry.fields if key in _SPEC_KEYS}
     if entry.fields.keys() & {"X", "y"}:
         data = _arrays(entry)
@@ -118,19 +120,20 @@ def _spec(entry: Entry, /, **values: Any) -> DatasetSpec:
         entry.fields[key].fail(f"{key} is {values[key]!r}: {fault['msg']}")
 
 
-def distinct_datasets(specs: list[tuple[Entry, DatasetSpec]]) -> list[DatasetSpec]:
+def distinct_datasets(specs: list[tuple[Entry, DatasetSpec]]) -> list[tuple[Entry, DatasetSpec]]:
     """Each data set once, under a label of its own. Nameless files that would share one show their folder."""
-    distinct = {(s.label, s.path, s.test_path, _identity(s.data)): (entry, s) for entry, s in specs}
+    distinct = {(s.label, s.path, s.test_path, _identity(entry, s.data)): (entry, s) for entry, s in specs}
     uses = Counter(label for label, *_ in distinct)
-    labelled: dict[str, DatasetSpec] = {}
+    labelled: dict[str, tuple[Entry, DatasetSpec]] = {}
     for (label, *_), (entry, spec) in distinct.items():
         if uses[label] > 1 and spec.path and not spec.name:
             spec = spec.model_copy(update={"name": f"{spec.path.parent.name}/{spec.path.name}"})
         if spec.label in labelled:
             entry.item.fail(f"two different data sets are called {spec.label!r}; give each its own name")
-        labelled[spec.label] = spec
+        labelled[spec.label] = entry, spec
     return list(labelled.values())
 
 
-def _identity(data: Data | None) -> tuple[int, ...]:
-    return () if data is None else (id(data.X), id(data.y), id(data.sample_weight))
+def _identity(entry: Entry, data: Data | None) -> tuple[object, ...]:
+    own = repr(entry.fields["penalties"].plain()) if "penalties" in entry.fields else None
+    return (own,) if data is None else (own, id(data.X), id(data.y), id(data.sample_weight))

@@ -21,7 +21,7 @@ from logitbench.suite.datasets import (
 )
 from logitbench.suite.document import Item, refuse_unknown
 from logitbench.suite.entries import Entry, entries_of, folded
-from logitbench.suite.model import Suite
+from logitbench.suite.model import PenaltySpec, Suite
 from logitbench.suite.penalties import expand_penalties
 from logitbench.suite.solvers import expand_solvers, narrowed
 from logitbench.suite.yaml_file import read_yaml
@@ -96,16 +96,28 @@ def _expanded(fields: dict[str, Item], folder: Path, registry: Registry, only_so
         solvers = narrowed(solvers, only_solvers)
     sections = dict(zip(_SECTIONS, (datasets, penalties, solvers), strict=True))
     sizes = {key: sum(entry.size for entry in entries) for key, entries in sections.items()}
+    own = [
+        entries_of(entry.fields["penalties"], "penalty") for entry in datasets if "penalties" in entry.fields
+    ]
+    sizes["penalties"] = max(sum(entry.size for entry in entries) for entries in [penalties, *own])
     sizes |= {key: fields[key].count for key in _GRIDS}
     _refuse_huge(sizes, fields)
 
     sections["datasets"] = datasets = [with_names_and_files(entry, folder) for entry in datasets]
     name = _name(fields["name"])
     settings = {key: _setting(key, fields[key]) for key in _SETTINGS}
+    specs = distinct_datasets(
+        [(entry, spec) for entry in datasets for spec in expand_datasets(entry, registry)]
+    )
     return Suite(
         name,
-        distinct_datasets([(entry, spec) for entry in datasets for spec in expand_datasets(entry, registry)]),
-        list({spec.label: spec for entry in penalties for spec in expand_penalties(entry)}.values()),
+        [spec for _, spec in specs],
+        _penalties(penalties),
+        {
+            spec.label: _penalties(entries_of(entry.fields["penalties"], "penalty"))
+            for entry, spec in specs
+            if "penalties" in entry.fields
+        },
         list({spec.label: spec for entry in solvers for spec in expand_solvers(entry, registry)}.values()),
         **settings,
         written={
@@ -114,6 +126,10 @@ def _expanded(fields: dict[str, Item], folder: Path, registry: Registry, only_so
             **{key: folded(value) if key in _GRIDS else value for key, value in settings.items()},
         },
     )
+
+
+def _penalties(entries: list[Entry]) -> list[PenaltySpec]:
+    return list({spec.label: spec for entry in entries for spec in expand_penalties(entry)}.values())
 
 
 def _refuse_huge(sizes: dict[str, int], fields: dict[str, Item]) -> None:

@@ -61,6 +61,7 @@ class Suite:
     name: str
     datasets: list[DatasetSpec]
     penalties: list[PenaltySpec]
+    own_penalties: dict[str, list[PenaltySpec]]  # by the label of a data set that does not take the suite's
     solvers: list[SolverSpec]
     fit_intercept: list[bool]
     multiclass: list[str]
@@ -80,7 +81,9 @@ class Suite:
         problems = []
         for dataset in self.datasets:
             title = dataset.label
-            axes = product(self.seed, self.penalties, self.fit_intercept, self.multiclass)
+            axes = product(
+                self.seed, self.own_penalties.get(title, self.penalties), self.fit_intercept, self.multiclass
+            )
             for seed, penalty, fit_intercept, multiclass in axes:
                 parts = [title, penalty.label]
                 parts += [] if fit_intercept else ["no intercept"]

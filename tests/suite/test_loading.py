@@ -174,3 +174,11 @@ def test_a_bundled_suite_loads_by_name_even_beside_a_folder_of_that_name(registr
     assert load_suite("breast_cancer", registry) == load_suite(bundled_suites()["breast_cancer"], registry)
     with pytest.raises(InputError, match="did you mean 'breast_cancer'"):
         load_suite("suites/brest_cancer.yaml", registry)
+
+
+def test_a_data_set_may_have_penalties_of_its_own(load):
+    text = "datasets: [iris, {name: wine, penalties: [none, {penalty: l1, C: [1, 2]}]}]\npenalties: l2"
+    suite = load(text)
+    labels = ["iris, l2 C=1", "wine, none", "wine, l1 C=1", "wine, l1 C=2"]
+    assert [problem.label for problem in suite.problems()] == labels
+    assert [problem.label for problem in load(suite.to_yaml()).problems()] == labels
