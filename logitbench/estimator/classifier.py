@@ -101,10 +101,11 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
         if self.warm_start and hasattr(self, "coef_"):
             self._set_starts(problems, classes)
 
-        fits = [
-            fit_with(self.solver, self.solver_options, problem, self.tol, self.max_iter)
-            for problem in problems
-        ]
+        with np.errstate(invalid="ignore", over="ignore"):  # the check below names the cause
+            fits = [
+                fit_with(self.solver, self.solver_options, problem, self.tol, self.max_iter)
+                for problem in problems
+            ]
         if not all(isfinite(fit.width) for fit in fits):
             assert_all_finite(X, input_name="X", estimator_name=type(self).__name__)
             raise InputError(

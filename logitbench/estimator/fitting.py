@@ -17,6 +17,8 @@ from logitbench.registry import Registry
 
 DEFAULT_ITERATIONS = 10_000
 SETTLED = 0.03  # a gain under this share of the tolerance suggests that the solver has arrived
+# A gap of 1e-8 leaves four digits in w. Where it costs next to nothing, one exact step doubles them.
+POLISH_TOL, POLISH_WORK = 1e-8, 200_000
 CHECK_SPACING = 1.1  # in iterations, where a check costs passes of its own
 
 _installed = cache(Registry)
@@ -35,7 +37,10 @@ def fit_with(
         bracket = Bracket.around(objective)
         for _ in bracket.narrow(width, every_step=max_iter is not None):
             if max_iter is not None and bracket.steps >= max_iter:
-                break
+                return bracket
+        is_tiny = objective.nnz * objective.size < POLISH_WORK
+        if is_tiny and tol <= POLISH_TOL and bracket.width <= width and not bracket.separated_rows:
+            bracket.take_newton_step()
         return bracket
 
     solver = solver if isinstance(solver, Solver) else _installed().solver(solver)
@@ -46,7 +51,9 @@ def fit_with(
     objective.warm_start = start
     watch = _Watch(objective, width, max_iter or DEFAULT_ITERATIONS)
     try:
-        if solver.timing == "iterates":
+        if start is not None and watch.is_there():
+            pass
+        elif solver.timing == "iterates":
             solver.stream(objective, options, watch.visit)
         else:
             _climb_ladder(solver, options, objective, watch)
@@ -79,6 +86,10 @@ class _Watch:
         self.width, self.limit, self.steps = width, limit, 0
         self._bracket = Bracket.around(objective)
         self._w, self._next_check, self._has_reference = self._bracket.point.w, 1, False
+
+    def is_there(self) -> bool:
+        """Whether the start needs no step."""
+        return self.final().width <= self.width
 
     def visit(self, w: Array) -> bool:
         bracket, objective = self._bracket, self._bracket.objective

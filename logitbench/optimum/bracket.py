@@ -53,7 +53,7 @@ class Bracket:
         idle = 0
         while idle < PATIENCE and (self.width > width or self._is_undecided()):
             before = self.width
-            self._newton()
+            self.take_newton_step()
             idle = 0 if before - self.width > max(ROUNDING * self.point.cost, 1e-6 * before) else idle + 1
             self.steps += 1
             yield
@@ -85,7 +85,8 @@ class Bracket:
                     objective.size / 16, 50
                 )
 
-    def _newton(self) -> None:
+    def take_newton_step(self) -> None:
+        """An exact step, which also gives a tight bound."""
         objective = self.objective
         point = objective.point(self.point.w, objective.margins(self.point.w))  # free of accumulated rounding
         if not objective.alpha and separates_all(objective, point):
