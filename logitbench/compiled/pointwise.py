@@ -18,39 +18,10 @@ def logistic(margin: float, label: float) -> tuple[float, float, float]:
     return loss, sign * (larger if against > 0.0 else smaller), smaller * larger
 
 
-@inlined
-def exponentiate(margins: Array, out: Array, start: int, stop: int) -> None:
-    """The first half of the softmax of some rows: exp(margin - the row's largest)."""
-    width = np.uint64(margins.shape[1])
-    for i in range(np.uint64(start), np.uint64(stop)):
-        largest = margins[i, 0]
-        for k in range(width):
-            largest = margins[i, k] if margins[i, k] > largest else largest
-        for k in range(width):
-            out[i, k] = margins[i, k] - largest
-    flat = out.reshape(-1)
-    for at in range(np.uint64(start) * width, np.uint64(stop) * width):  # one long loop, which vectorises
-        flat[at] = exp_negative(flat[at])
-
-
-@inlined
-def normalise(probabilities: Array, residuals: Array, i: int, label: int, weight: float) -> float:
-    """The second half, for row i. Returns the odds against its label.
-
-    The label's residual is minus the sum of the others; p - 1 would round to 0 on a well-fitted row.
-    """
-    own = probabilities[i, label]
-    probabilities[i, label] = 0.0
-    others = 0.0
-    for k in range(np.uint64(probabilities.shape[1])):
-        others += probabilities[i, k]
-    scale = 1.0 / (own + others)
-    for k in range(np.uint64(probabilities.shape[1])):
-        probabilities[i, k] *= scale
-        residuals[i, k] = weight * probabilities[i, k]
-    probabilities[i, label] = own * scale
-    residuals[i, label] = -weight * others * scale
-    return others / own
+@inlined_in_order
+def softmax_loss(own: float, others: float, behind: float) -> float:
+    """From exp(margin - the largest) of the label, its sum over the other classes, and the largest's lead."""
+    return log1p(others + (own - 1.0)) + behind
 
 
 @inlined

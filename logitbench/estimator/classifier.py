@@ -112,10 +112,10 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
                 f"The solver {self.solver!r} diverged. Scale the columns, or take smaller steps."
             )
         parts = [fit.objective.split(fit.point.w) for fit in fits]
-        self.coef_, intercepts = map(np.concatenate, zip(*parts, strict=True))
+        self.coef_, intercepts = map(np.concatenate, zip(*parts, strict=True)) if is_ovr else parts[0]
         self.intercept_ = intercepts if self.fit_intercept else np.zeros(len(self.coef_))
         if objective.n_outputs > 1 and not is_ovr:  # softmax ignores a common shift
-            self.intercept_ -= self.intercept_.mean()
+            self.intercept_ = self.intercept_ - sum(self.intercept_.tolist()) / len(classes)
         self.classes_, self.n_iter_, self._is_ovr = classes, np.array([fit.steps for fit in fits]), is_ovr
         self.gap_ = max(max(fit.width, 0.0) / fit.objective.null_cost for fit in fits)
         self.n_passes_ = sum(np.nan if (passes := fit.objective.passes) is None else passes for fit in fits)

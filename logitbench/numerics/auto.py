@@ -6,9 +6,8 @@ import numpy as np
 
 from logitbench.numerics import costs
 from logitbench.numerics.cholesky import back_substitute, factorise
-from logitbench.numerics.dual_ascent import dual_ascent
 from logitbench.numerics.iterate import Iterate, Method
-from logitbench.numerics.matrix_free import coordinate_newton, truncated_newton
+from logitbench.numerics.matrix_free import coordinate_newton, preconditioned_lbfgs
 from logitbench.numerics.sampled_newton import OVERSAMPLING, sampled_newton
 from logitbench.numerics.small import small_newton
 from logitbench.numerics.working_set import Restriction, promising_columns
@@ -17,8 +16,8 @@ from logitbench.objective import Objective, Point
 CHEAP_HESSIAN = 8.0  # in iterations
 SMALL_VALUES, SMALL_SIZE = 150_000, 130
 THINNING = 8
-SOFT_DUAL = 4.0  # a row's pull on its own margin, up to which dual ascent needs few epochs
 FIRST_COLUMNS = 60
+NEARLY = 0.85  # of the l1 strength: a zero with such a slope may soon move
 
 
 def fastest_iterates(objective: Objective, width: float = 0.0) -> Iterator[Iterate]:
@@ -28,7 +27,9 @@ def fastest_iterates(objective: Objective, width: float = 0.0) -> Iterator[Itera
     """
     point = objective.first_point
     is_cold = objective.warm_start is None
-    if objective.l1 and not _hessian_is_cheap(objective):
+    if _is_small(objective):
+        pass
+    elif objective.l1 and not _hessian_is_cheap(objective):
         point = yield from _working_sets(objective, point, width)
     elif objective.l2 and not objective.l1 and is_cold and _row_space_is_cheap(objective):
         point = yield from _in_row_space(objective, width)
@@ -38,36 +39,35 @@ def fastest_iterates(objective: Objective, width: float = 0.0) -> Iterator[Itera
 
 
 def _on_all_columns(objective: Objective, point: Point, width: float) -> Method:
-    if objective.n_outputs == 1 and objective.nnz <= SMALL_VALUES and objective.size <= SMALL_SIZE:
+    if _is_small(objective):
         point = yield from small_newton(objective, point, width)
-    elif _hessian_is_cheap(objective):
-        pass
-    elif objective.l1:
-        point = yield from coordinate_newton(objective, point)
-    else:
-        if objective.l2 and objective.n_outputs == 1 and objective.is_sparse and not point.w[:-1].any():
-            norms = objective.design.row_norms()
-            pull = float(point.curvature[:, 0] @ norms) / objective.n_samples / objective.l2
-            if pull < SOFT_DUAL:
-                point = yield from dual_ascent(objective, norms, width)
-        point = yield from truncated_newton(objective, point)
+    elif not _hessian_is_cheap(objective):
+        point = yield from preconditioned_lbfgs(objective, point, width)
+        if objective.l1 and objective.size > costs.LARGEST_MATRIX:
+            point = yield from coordinate_newton(objective, point)
     if objective.size <= costs.LARGEST_MATRIX:
         point = yield from sampled_newton(objective, point)
     return point
+
+
+def _is_small(objective: Objective) -> bool:
+    return objective.nnz * objective.n_outputs <= SMALL_VALUES and objective.size <= SMALL_SIZE
 
 
 def _hessian_is_cheap(objective: Objective) -> bool:
     return costs.hessian(objective, OVERSAMPLING * objective.size) < CHEAP_HESSIAN * costs.gradient(objective)
 
 
-def _solve(objective: Objective, iterates: Iterator[Iterate], width: float) -> Iterate:
+def _solve(
+    objective: Objective, iterates: Iterator[Iterate], width: float, point: Point
+) -> tuple[Point, int]:
     """Follow a smaller problem's iterates until its gradient is small enough for `width`."""
-    point, steps = objective.first_point, 0
+    steps = 0
     for iterate in iterates:
         point, steps = objective.at(iterate.at), steps + iterate.steps
-        if not objective.regulariser.slack(point.w, objective.gradient(point)) > width:
+        if not objective.slack(point) > width:
             break
-    return Iterate(point, steps)
+    return point, steps
 
 
 def _is_tall(objective: Objective) -> bool:
@@ -104,8 +104,10 @@ def _in_row_space(objective: Objective, width: float) -> Method:
     factor = np.triu(factorise(design.row_products(), np.arange(n), 1e-13))
     design.meter.work += n**3 / 6
     part = objective.on(design.of(np.ascontiguousarray(factor.T), design.meter))
-    reduced, steps = _solve(part, _on_all_columns(part, part.first_point, width or 1e-12), width or 1e-12)
-    coef, intercept = part.split(part.at(reduced).w)
+    reduced, steps = _solve(
+        part, _on_all_columns(part, part.first_point, width or 1e-12), width or 1e-12, part.first_point
+    )
+    coef, intercept = part.split(reduced.w)
     shares = np.column_stack([back_substitute(factor, row.copy()) for row in coef])
     point = objective.at(objective.pack(design.transposed_dot(shares), intercept))
     point = point if point.cost < objective.null_cost else objective.first_point
@@ -115,22 +117,25 @@ def _in_row_space(objective: Objective, width: float) -> Method:
 
 def _working_sets(objective: Objective, point: Point, width: float) -> Method:
     """Solve on the columns in use and the steepest others; then check all columns, and go on."""
-    extra = FIRST_COLUMNS
+    # The steepest columns of sparse data tend to be the fullest, so more of them cost little more.
+    n, p = objective.n_samples, objective.n_features
+    extra, is_filling = max(FIRST_COLUMNS, n // 24 if objective.is_sparse else 0), False
     while True:
-        slack = objective.regulariser.slack(point.w, objective.gradient(point))
-        columns, in_use, is_complete = promising_columns(objective, point, extra)
-        if len(columns) > 0.5 * objective.n_features:
+        columns, in_use, wanting = promising_columns(objective, point, extra, NEARLY)
+        if len(columns) > 0.75 * p or (is_filling and in_use + wanting > 0.5 * p and n > 0.7 * p):
             return point
         part = Restriction(objective, point, columns)
-        aim = (
-            0.5 * width if is_complete and width else max(0.5 * width, (0.01 if is_complete else 0.1) * slack)
-        )
-        solved, steps = _solve(part.objective, _on_all_columns(part.objective, part.start, aim), aim)
-        old, point = point, part.widen_point(part.objective.at(solved))
-        yield Iterate(point, steps)
-        if is_complete and not point.cost < old.cost:
+        aim = max(0.5 * width, (0.02 if wanting <= extra else 0.1) * objective.slack(point))
+        iterates, start, solved = _on_all_columns(part.objective, part.start, aim), point, part.start
+        while True:  # for as long as the columns left out add little to the gap
+            solved, steps = _solve(part.objective, iterates, aim, solved)
+            point = part.widen_point(solved)
+            yield Iterate(point, steps)
+            if not (steps and objective.slack(point) < 1.5 * part.objective.slack(solved)):
+                break
+            aim = max(0.01 * objective.slack(point), 0.5 * min(width, objective.slack(point)))
+        if not (point.cost < start.cost or objective.slack(point) < 0.9 * objective.slack(start)):
             return point
         kept = np.count_nonzero(objective.split(point.w)[0].any(axis=0))
-        extra = max(FIRST_COLUMNS, kept, 4 * extra if kept - in_use > 0.6 * extra else 0)
-        if not (steps or is_complete):
-            return point
+        is_filling = kept - in_use > 0.6 * extra
+        extra = max(FIRST_COLUMNS, kept, 4 * extra if is_filling else 0)

@@ -13,7 +13,7 @@ def gradient(objective: Objective) -> float:
     if objective.is_sparse:
         a_value = 1.3 if outputs == 1 else 2.0 + 0.3 * outputs
     else:
-        a_value = (0.25 if objective.nnz < CACHE_VALUES else 0.45) if outputs == 1 else 0.8 + 0.07 * outputs
+        a_value = (0.25 if objective.nnz < CACHE_VALUES else 0.45) if outputs == 1 else 1.0 + 0.13 * outputs
     return CALLS + a_value * objective.nnz + 8 * objective.n_samples * outputs + 3 * objective.size
 
 
@@ -29,10 +29,22 @@ def hessian(objective: Objective, rows: float) -> float:
         return float("inf")
     pairs = objective.n_classes * (objective.n_classes - 1) / 2
     rows = min(rows, objective.n_samples * min(pairs, objective.n_outputs))
-    return CALLS + 10_000 * pairs + rows * gram_row(objective) + 6 * size**2 + 0.01 * size**3
+    solving = (30 * size**2 + 0.03 * size**3) if objective.l1 else (6 * size**2 + 0.01 * size**3)
+    return CALLS + 10_000 * pairs + rows * gram_row(objective) + solving
 
 
 def row_space(objective: Objective) -> float:
     """Forming XX' and factorising it."""
     n, nnz = objective.n_samples, objective.nnz
     return (5.0 * nnz**2 / objective.n_features if objective.is_sparse else 0.025 * n * nnz) + 0.01 * n**3
+
+
+def class_blocks(objective: Objective) -> float:
+    """Building each class's own block of the Hessian, factorising them, and some twenty solves."""
+    p, outputs = objective.n_features, objective.n_outputs
+    if outputs == 1 or outputs * p**2 > LARGEST_MATRIX**2:
+        return float("inf")
+    rows = min(2 * p + 200, 2 * objective.n_samples / outputs)
+    return outputs * (
+        8 * CALLS + 10 * objective.n_samples + rows * gram_row(objective) + 10 * p**2 + 0.01 * p**3
+    )

@@ -2,9 +2,10 @@
 
 from logitbench.compiled import Array
 from logitbench.numerics.centring import origin_of
-from logitbench.numerics.conjugate_gradients import conjugate_gradients, diagonal_preconditioner
+from logitbench.numerics.conjugate_gradients import conjugate_gradients
 from logitbench.numerics.coordinates import coordinate_step, random_state
 from logitbench.numerics.explicit import ExplicitModel
+from logitbench.numerics.preconditioners import Diagonal
 from logitbench.numerics.working_set import Restriction, promising_columns
 from logitbench.objective import Objective, Point
 
@@ -27,6 +28,6 @@ def _on_all_columns(objective: Objective, point: Point, largest_matrix: float) -
         return ExplicitModel(objective, objective.hessian(point, origin_of(objective))).step(point)
     if objective.l1:
         return coordinate_step(objective, point, random_state(objective), 1e-8, 200)[0]
-    precondition = diagonal_preconditioner(objective, point.curvature)
+    precondition = Diagonal(objective, point.curvature)
     times = objective.hessian_operator(point)
     return conjugate_gradients(times, objective.gradient(point), precondition, 1e-8, 500)[0]

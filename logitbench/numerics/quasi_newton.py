@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from logitbench.compiled import Array, kernel
-from logitbench.compiled.vectors import add, dot
+from logitbench.compiled import Array, Indices, inlined, kernel
+from logitbench.compiled.vectors import dot
 
 
 class Corrections:
@@ -15,42 +15,77 @@ class Corrections:
         self._steps, self._changes = np.empty((memory, size)), np.empty((memory, size))
         self._products = np.empty(memory)
         self.count = 0
-        self.scale = 1.0  # s'y / y'y of the latest pair: the usual first guess is this times the identity
 
-    def add(self, step: Array, change: Array) -> None:
-        """Take a step and the change of the gradient over it."""
-        product, squares = dot(step, change), dot(change, change)
-        if product > 1e-300 and squares > 0:
-            at = self.count % len(self._products)
-            self._steps[at], self._changes[at], self._products[at] = step, change, product
-            self.count, self.scale = self.count + 1, product / squares
+    def add(self, step: Array, change: Array) -> float:
+        """Take a step and the change of the gradient over it. Returns their product, or 0 if it is of no use."""
+        product = dot(step, change)
+        if not product > 1e-300:
+            return 0.0
+        at = self.count % len(self._products)
+        self._steps[at], self._changes[at], self._products[at] = step, change, product
+        self.count += 1
+        return product
 
-    def solve(self, vector: Array, first_guess: Callable[[Array], Array] | None = None) -> Array:
-        """The inverse Hessian times `vector`."""
-        pairs = self._steps, self._changes, self._products, self.count
-        rest, shares = _newest_to_oldest(*pairs, vector)
-        return _oldest_to_newest(*pairs, shares, first_guess(rest) if first_guess else self.scale * rest)
+    def solve(
+        self,
+        vector: Array,
+        first_guess: Callable[[Array], Array],
+        free: Indices | None = None,
+        scale: float = 1.0,
+    ) -> Array:
+        """The inverse Hessian times `vector`; with the mask `free`, that of those entries alone."""
+        pairs = self._steps, self._changes, self.count, free
+        rest, shares, inverses = _newest_to_oldest(*pairs, self._products, vector)
+        return _oldest_to_newest(*pairs, shares, inverses, first_guess(rest), scale)
+
+
+@inlined
+def _kept(vector: Array, free: Indices | None, j: int) -> float:
+    if free is None:
+        return vector[j]
+    return vector[j] * free[j]
 
 
 @kernel
 def _newest_to_oldest(
-    steps: Array, changes: Array, products: Array, count: int, vector: Array
-) -> tuple[Array, Array]:
-    rest, shares = vector.copy(), np.empty(len(steps))
+    steps: Array, changes: Array, count: int, free: Indices | None, products: Array, vector: Array
+) -> tuple[Array, Array, Array]:
+    rest, shares, inverses = vector.copy(), np.empty(len(steps)), np.empty(len(steps))
     for pair in range(count - 1, max(count - len(steps), 0) - 1, -1):
         at = pair % len(steps)
-        shares[at] = dot(steps[at], rest) / products[at]
-        add(rest, -shares[at], changes[at])
-    return rest, shares
+        step, change, product, along = steps[at], changes[at], products[at], 0.0
+        if free is None:
+            along = dot(step, rest)
+        else:
+            product = 0.0
+            for j in range(len(rest)):
+                product += _kept(step, free, j) * change[j]
+                along += step[j] * rest[j]
+        inverses[at] = 1.0 / product if product > 1e-3 * products[at] else 0.0
+        shares[at] = share = along * inverses[at]
+        for j in range(len(rest)):
+            rest[j] -= share * _kept(change, free, j)
+    return rest, shares, inverses
 
 
 @kernel
 def _oldest_to_newest(
-    steps: Array, changes: Array, products: Array, count: int, shares: Array, out: Array
+    steps: Array,
+    changes: Array,
+    count: int,
+    free: Indices | None,
+    shares: Array,
+    inverses: Array,
+    out: Array,
+    scale: float,
 ) -> Array:
+    for j in range(len(out)):
+        out[j] *= scale
     for pair in range(max(count - len(steps), 0), count):
         at = pair % len(steps)
-        add(out, shares[at] - dot(changes[at], out) / products[at], steps[at])
+        step, share = steps[at], shares[at] - dot(changes[at], out) * inverses[at]
+        for j in range(len(out)):
+            out[j] += share * _kept(step, free, j)
     return out
 
 

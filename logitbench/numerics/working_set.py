@@ -8,9 +8,9 @@ from logitbench.objective import Objective, Point
 
 def promising_columns(
     objective: Objective, point: Point, extra: int, threshold: float = 1.0
-) -> tuple[Indices, int, bool]:
-    """The columns in use and up to `extra` more, steepest first; how many are in use; and whether that
-    is every candidate.
+) -> tuple[Indices, int, int]:
+    """The columns in use and up to `extra` more, steepest first; how many are in use; and how many
+    others want to move.
 
     A zero is a candidate if its slope is above `threshold` times the l1 strength.
     """
@@ -18,11 +18,11 @@ def promising_columns(
     used = np.flatnonzero(objective.split(point.w)[0].any(axis=0))
     slopes[used] = 0.0
     candidates = np.flatnonzero(slopes > threshold * objective.l1)
-    is_complete = len(candidates) <= extra
-    if not is_complete:
+    wanting = int(np.count_nonzero(slopes[candidates] > objective.l1))
+    if len(candidates) > extra:
         candidates = candidates[np.argpartition(slopes[candidates], -extra)[-extra:]]
     columns = np.sort(np.concatenate([used, candidates]))
-    return (columns if len(columns) else np.zeros(1, np.intp)), len(used), is_complete
+    return (columns if len(columns) else np.zeros(1, np.intp)), len(used), wanting
 
 
 class Restriction:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -10,10 +11,11 @@ from scipy import sparse
 
 from logitbench.compiled import Array, Indices
 from logitbench.compiled.threads import in_parts, summed
-from logitbench.objective import products
+from logitbench.objective import products, thin_products
 
 BLOCK = 250_000  # values that are converted or scaled at a time
 GRAM_ROWS = 384  # scaled at a time, and still in the cache when BLAS reads them
+FEW_OUTPUTS = 4  # a pass for each is then quicker than a short loop for each value
 _UNSIGNED = {4: np.uint32, 8: np.uint64}
 
 
@@ -25,12 +27,14 @@ class Meter:
 
 def read_only(array: Any) -> Any:
     view = array.view()
-    view.flags.writeable = False
+    view.setflags(False)  # write
     return view
 
 
 class Design:
     """X, stored by rows (C order, CSR) or by columns (Fortran order, CSC). Its arrays are never written."""
+
+    is_exact = True
 
     def __init__(self, matrix: Any, meter: Meter) -> None:
         self.matrix, self.meter = matrix, meter
@@ -51,8 +55,8 @@ class Design:
         if X.dtype != np.float64 or not X.has_canonical_format:
             X = X.astype(np.float64)
             X.sum_duplicates()
-        arrays = (read_only(np.ascontiguousarray(array)) for array in (X.data, X.indices, X.indptr))
-        return Design(_compressed(X.format == "csr", X.shape, *arrays), meter)
+        matrix = copy(X) if isinstance(X, sparse.sparray) else _empty(X.format == "csr", X.shape)
+        return Design(_holding(matrix, X.data, X.indices, X.indptr), meter)
 
     @cached_property
     def lines(self) -> tuple[Array, Indices | None, Indices]:
@@ -63,11 +67,7 @@ class Design:
             return read_only(self.matrix.ravel("K")), None, starts
         indices, starts = self.matrix.indices, self.matrix.indptr
         unsigned = _UNSIGNED[indices.itemsize]
-        return (
-            read_only(self.matrix.data),
-            read_only(indices.view(unsigned)),
-            read_only(starts.view(unsigned)),
-        )
+        return self.matrix.data, indices.view(unsigned), starts.view(unsigned)
 
     def laid_out(self, by_rows: bool) -> Design:
         if by_rows == self.by_rows:
@@ -80,12 +80,10 @@ class Design:
     def rows(self, rows: Indices | slice) -> Design:
         return self._cut(self.matrix[rows])
 
-    def rough(self, rows: Indices, origin: Array) -> Design:
-        """These rows less `origin`, for products that need only a few digits."""
-        if self.is_sparse:
-            return self if len(rows) == self.n else self._row_major.rows(rows)
-        self.meter.work += len(rows) * self.p
-        return _SingleDesign(read_only(products.single_rows(self.matrix, rows, origin)), self.meter)
+    def in_single_precision(self, origin: Array) -> Design:
+        """A dense X, rounded to seven digits about `origin`, with products in that precision."""
+        self.meter.work += self.nnz
+        return _SingleDesign(self, origin)
 
     def columns(self, columns: Indices) -> Design:
         """A copy of the given columns, which are in increasing order."""
@@ -99,7 +97,7 @@ class Design:
         self.meter.work += self.nnz
         kind = self.matrix.indptr.dtype
         shape = self.n, len(columns)
-        kept = _compressed(True, shape, values, indices.astype(kind, copy=False), starts.view(kind))
+        kept = _holding(_empty(True, shape), values, indices.astype(kind, copy=False), starts.view(kind))
         return Design(kept, self.meter)
 
     def _cut(self, matrix: Any) -> Design:
@@ -110,23 +108,45 @@ class Design:
     def dot(self, coef: Array) -> Array:
         """X @ coef', for coef with a row for each output."""
         self.meter.work += self.nnz * len(coef)
+        if self.is_sparse and 1 < len(coef) <= FEW_OUTPUTS:
+            return np.hstack([self._sparse_product(self.by_rows, row[:, None], self.n) for row in coef])
         if self.is_sparse:
-            return self._sparse_product(self.by_rows, np.ascontiguousarray(coef.T), self.n)
-        if self.matrix.dtype == np.float64:
+            return self._sparse_product(self.by_rows, coef.T, self.n)
+        return self._dense_dot(coef)
+
+    def _is_thin(self, outputs: int) -> bool:
+        return 1 < outputs <= 16 and self.by_rows and self.p >= 64 and self.nnz > 100_000
+
+    def _dense_dot(self, coef: Array) -> Array:
+        if self._is_thin(len(coef)):
+            out = np.empty((self.n, len(coef)))
+            in_parts(self.nnz, self.n, thin_products.times, self.matrix, np.ascontiguousarray(coef), out)
+            return out
+        if self.matrix.dtype == coef.dtype:
             return np.dot(self.matrix, coef.T)
         return np.vstack([np.dot(self.matrix[rows], coef.T) for rows in self._blocks(self.n)])
 
     def transposed_dot(self, residuals: Array) -> Array:
         """residuals' @ X"""
         self.meter.work += self.nnz * residuals.shape[1]
+        if self.is_sparse and 1 < residuals.shape[1] <= FEW_OUTPUTS:
+            return np.vstack(
+                [self._sparse_product(not self.by_rows, r[:, None], self.p).T for r in residuals.T]
+            )
         if self.is_sparse:
-            return self._sparse_product(not self.by_rows, np.ascontiguousarray(residuals), self.p).T
-        if self.matrix.dtype == np.float64:
+            return self._sparse_product(not self.by_rows, residuals, self.p).T
+        return self._dense_transposed_dot(residuals)
+
+    def _dense_transposed_dot(self, residuals: Array) -> Array:
+        if self._is_thin(residuals.shape[1]):
+            by = np.ascontiguousarray(residuals)
+            return summed(self.nnz, self.n, thin_products.transposed_times, self.matrix, by)
+        if self.matrix.dtype == residuals.dtype:
             return np.dot(residuals.T, self.matrix)
         return sum(np.dot(residuals[rows].T, self.matrix[rows]) for rows in self._blocks(self.n))  # type: ignore[return-value]
 
     def _sparse_product(self, along_lines: bool, by: Array, length: int) -> Array:
-        width = by.shape[1]
+        by, width = np.ascontiguousarray(by), by.shape[1]
         if not along_lines:
             scatter = products.scatter if width == 1 else products.scatter_many
             return self._over_lines(scatter, by, length, width=width)
@@ -165,7 +185,9 @@ class Design:
     @cached_property
     def row_gram_work(self) -> float:
         """The mean multiply-adds for a row in `gram`."""
-        lengths = np.diff(self._row_major.matrix.indptr) + 1.0 if self.is_sparse else np.array([self.p + 1.0])
+        if not self.is_sparse:
+            return (self.p + 1) * (self.p + 2) / 2
+        lengths = np.diff(self._row_major.matrix.indptr) + 1.0
         return float(lengths @ (lengths + 1)) / (2 * len(lengths))
 
     @cached_property
@@ -207,21 +229,45 @@ class Design:
 
 
 class _SingleDesign(Design):
-    """Dense, with products in single precision."""
+    """Holds X - origin, and stands for X in products, moments, norms and Gram matrices."""
+
+    is_exact = False
+
+    def __init__(self, exact: Design, origin: Array) -> None:
+        rounded = np.empty(exact.matrix.shape, np.float32, order="C" if exact.by_rows else "F")
+        products.round_lines(*exact.lines[::2], exact.by_rows, origin, rounded.ravel("K"))
+        super().__init__(read_only(rounded), exact.meter)
+        self._exact, self.origin = exact, origin
 
     def dot(self, coef: Array) -> Array:
         self.meter.work += self.nnz * len(coef)
-        return np.dot(self.matrix, coef.T.astype(np.float32)).astype(np.float64)
+        return self._dense_dot(coef.astype(np.float32)) + np.dot(coef, self.origin)
 
     def transposed_dot(self, residuals: Array) -> Array:
         self.meter.work += self.nnz * residuals.shape[1]
-        scale = 1e10 / (np.abs(residuals).max() or 1.0)  # keeps slow subnormal numbers out
-        return np.dot((scale * residuals).astype(np.float32).T, self.matrix).astype(np.float64) / scale
+        single, sums = products.round_residuals(residuals)
+        return (
+            self._dense_transposed_dot(single) / np.float64(products.RESIDUAL_SCALE)
+            + sums[:, None] * self.origin
+        )
+
+    def moments(self, weights: Array, origin: Array) -> Array:
+        return super().moments(weights, origin - self.origin)
+
+    def row_norms(self, scales: Array | None = None, origin: Array | None = None) -> Array:
+        return self._exact.row_norms(scales, origin)
+
+    def gram(self, weights: Array, origin: Array, rows: Indices | None = None, single: bool = False) -> Array:
+        return super().gram(weights, origin - self.origin, rows, single)
 
 
-def _compressed(by_rows: bool, shape: tuple[int, int], *arrays: Any) -> Any:
-    """A SciPy matrix around arrays that are known to be in canonical form, without its checks or copies."""
+def _empty(by_rows: bool, shape: tuple[int, int]) -> Any:
     matrix = (sparse.csr_array if by_rows else sparse.csc_array)(shape)
-    matrix.data, matrix.indices, matrix.indptr = arrays
     matrix.has_canonical_format = True
+    return matrix
+
+
+def _holding(matrix: Any, *arrays: Any) -> Any:
+    """The matrix, with read-only views of arrays in canonical form. SciPy's checks would outlast a small fit."""
+    matrix.data, matrix.indices, matrix.indptr = (read_only(np.ascontiguousarray(array)) for array in arrays)
     return matrix

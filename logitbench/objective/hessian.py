@@ -13,16 +13,14 @@ def assemble(grams: Iterable[Array], outputs: int, p: int, fit_intercept: bool, 
     hessian = np.zeros((size, size))
     k, other = (0, -1) if outputs == 1 else (1, 0)  # the binary model's other class has no coefficients
     for gram in grams:
-        _add_pair(hessian, gram, k, other, outputs, fit_intercept)
+        add_pair(hessian, gram, k, other, outputs, fit_intercept)
         k, other = (k, other + 1) if other + 1 < k else (k + 1, 0)
     hessian.reshape(-1)[: outputs * p * (size + 1) : size + 1] += l2
     return hessian
 
 
 @kernel
-def _add_pair(
-    hessian: Array, gram: Array, first: int, second: int, outputs: int, fit_intercept: bool
-) -> None:
+def add_pair(hessian: Array, gram: Array, first: int, second: int, outputs: int, fit_intercept: bool) -> None:
     p = len(gram) - 1
     for row_class in (first, second):
         for column_class in (first, second):

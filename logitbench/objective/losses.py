@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from logitbench.compiled import Array, Indices, kernel
-from logitbench.compiled.elementary import log1p, x_log_x
-from logitbench.compiled.pointwise import exponentiate, logistic, normalise
+from logitbench.compiled.elementary import exp_negative, x_log_x
+from logitbench.compiled.pointwise import logistic, softmax_loss
 from logitbench.compiled.threads import summed
 from logitbench.compiled.vectors import dot
 
 ROUNDING = 1e-15  # how far outside [0, 1] a computed probability may lie and count as on the edge
+SOFTMAX_BLOCK = 64
 SWEEP_BLOCK = 24_000  # values of X that stay in the cache between two products
 
 
@@ -130,19 +131,40 @@ class BinaryLoss(Loss):
 def _softmax(
     margins: Array, y: Indices, weights: Array, residuals: Array, probabilities: Array, start: int, stop: int
 ) -> float:
-    total = 0.0
-    for first in range(start, stop, 128):
-        last = min(first + 128, stop)
-        exponentiate(margins, probabilities, first, last)
+    """Turns a block of rows on its side, so that each loop runs over rows and vectorises."""
+    classes, total = margins.shape[1], 0.0
+    odds, scratch = np.empty((classes, SOFTMAX_BLOCK)), np.empty((4, SOFTMAX_BLOCK))
+    largest, own, others, behind = scratch[0], scratch[1], scratch[2], scratch[3]
+    for first in range(np.uint64(start), np.uint64(stop), np.uint64(SOFTMAX_BLOCK)):
+        count = np.uint64(min(SOFTMAX_BLOCK, stop - np.intp(first)))
+        for b in range(count):
+            largest[b], others[b] = -np.inf, 0.0
+        for k in range(classes):
+            for b in range(count):
+                odds[k, b] = margin = margins[first + b, k]
+                largest[b] = margin if margin > largest[b] else largest[b]
+        for k in range(classes):
+            for b in range(count):
+                odds[k, b] = exp_negative(odds[k, b] - largest[b])
+        # The label is kept apart: its residual is minus the others' sum, where p - 1 would round to 0.
+        for b in range(count):
+            label = np.uint32(y[first + b])
+            own[b], behind[b] = odds[label, b], largest[b] - margins[first + b, label]
+            odds[label, b] = 0.0
+        for k in range(classes):
+            for b in range(count):
+                others[b] += odds[k, b]
         part = 0.0
-        for i in range(np.uint64(first), np.uint64(last)):
-            odds = normalise(probabilities, residuals, i, y[i], weights[i])
-            if odds < 1e290:
-                part += weights[i] * log1p(odds)
-            else:  # the label's probability underflowed
-                top = np.argmax(probabilities[i])
-                part += weights[i] * (margins[i, top] - margins[i, y[i]] - np.log(probabilities[i, top]))
+        for b in range(count):
+            part += weights[first + b] * softmax_loss(own[b], others[b], behind[b])
+            largest[b] = 1.0 / (own[b] + others[b])
         total += part
+        for b in range(count):
+            i, label, scale = first + b, np.uint32(y[first + b]), largest[b]
+            for k in range(classes):
+                probabilities[i, k] = probability = odds[k, b] * scale
+                residuals[i, k] = weights[i] * probability
+            probabilities[i, label], residuals[i, label] = own[b] * scale, -weights[i] * others[b] * scale
     return total
 
 

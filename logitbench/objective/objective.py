@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import log
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,9 @@ from logitbench.compiled.threads import summed
 from logitbench.errors import InputError
 from logitbench.objective.design import Design, Meter, read_only
 from logitbench.objective.hessian import assemble
-from logitbench.objective.losses import binary_sweep, loss_for
+from logitbench.objective.losses import binary_sweep, loss_for, second_derivative
 from logitbench.objective.penalty import Penalty
+from logitbench.objective.prior import Prior, class_prior
 
 CACHE_VALUES = 500_000  # a dense X beyond this size is worth reading once for both value and gradient
 
@@ -32,6 +34,7 @@ class Point:
     smooth: float  # the loss and the l2 term
     cost: float  # all of F
     gradient: Array | None = None  # filled in by Objective.gradient
+    slack: float | None = None  # filled in by Objective.slack
 
     @property
     def evaluated(self) -> tuple[float, Array, Array]:
@@ -63,9 +66,8 @@ class Objective:
         self.y: Indices = read_only(np.ascontiguousarray(y, np.int32))
         self.n_classes = n_classes or max(int(self.y.max()) + 1, 2)
         self.n_outputs = 1 if self.n_classes == 2 else self.n_classes
-        # Kernels index with these unchecked.
-        if self.y.shape != (self.n_samples,) or self.y.view(np.uint32).max() >= self.n_classes:
-            raise InputError(f"y must hold a label from 0 to {self.n_classes - 1} for each row of X")
+        if self.y.shape != (self.n_samples,):
+            raise InputError("y must hold a label for each row of X")
         self._given_weight = None if sample_weight is None else np.asarray(sample_weight, np.float64)
         if self._given_weight is None:
             self.total_weight, weights = float(self.n_samples), np.full(self.n_samples, 1 / self.n_samples)
@@ -74,6 +76,10 @@ class Objective:
             weights = self._given_weight / self.total_weight
         else:
             raise InputError("sample_weight must hold a weight for each row of X")
+        self._prior = Prior(*class_prior(self.y, weights, self.n_classes))
+        if self._prior.entropy == -1:  # kernels index with the labels unchecked
+            raise InputError(f"y must hold labels from 0 to {self.n_classes - 1}")
+        self.class_shares = self._prior.shares
         self.fit_intercept, self.seed = bool(fit_intercept), seed
         self.n_coefficients = self.n_outputs * self.n_features
         self.size = self.n_coefficients + self.n_outputs * self.fit_intercept
@@ -111,32 +117,25 @@ class Objective:
     def rng(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)
 
-    @cached_property
-    def class_shares(self) -> Array:
-        return np.bincount(self.y, self.loss.weights, self.n_classes)  # type: ignore[return-value]
-
-    @cached_property
+    @property
     def null_cost(self) -> float:
         """F0, the cost of the best model with no coefficients."""
-        if not self.fit_intercept:
-            return float(np.log(self.n_classes))
-        return -float(self.class_shares @ self._log_shares)
-
-    @cached_property
-    def _log_shares(self) -> Array:
-        return np.log(np.maximum(self.class_shares, 1e-30))
+        return self._prior.entropy if self.fit_intercept else log(self.n_classes)
 
     def null_model(self) -> Array:
         w = self.zeros()
         if self.fit_intercept:
-            w[self.n_coefficients :] = self.loss.outputs(self._log_shares)
+            w[self.n_coefficients :] = self._prior.margins
         return w
 
     @cached_property
     def first_point(self) -> Point:
         """The warm start if there is one, and else the best model with no coefficients."""
-        w = self.null_model() if self.warm_start is None else self.warm_start
-        return self.point(w, self.margins(w))
+        if self.warm_start is not None:
+            return self.at(self.warm_start)
+        w, margins = self.null_model(), np.empty((self.n_samples, self.n_outputs))
+        margins[:] = self._prior.margins if self.fit_intercept else 0.0
+        return self.point(w, margins)
 
     def alpha_max(self, l1_ratio: float = 1.0) -> float:
         """The smallest alpha at which every coefficient is zero."""
@@ -249,7 +248,8 @@ class Objective:
     @property
     def sweeps_once(self) -> bool:
         """Whether `at(w, with_gradient=True)` is cheaper than its two passes apart."""
-        return self.nnz > CACHE_VALUES and self.n_outputs == 1 and self.design.by_rows and not self.is_sparse
+        has_dense_rows = self.design.by_rows and self.design.is_exact and not self.is_sparse
+        return has_dense_rows and self.nnz > CACHE_VALUES and self.n_outputs == 1
 
     def at(self, w: Array | Point, with_gradient: bool = False) -> Point:
         """The point w. The last one is remembered, so a value and then a gradient share their pass."""
@@ -286,9 +286,20 @@ class Objective:
         gradient = self.gradient(w)
         return self.at(w).smooth, gradient
 
+    def slack(self, point: Point) -> float:
+        """The duality gap at the fitted probabilities, were the intercepts at their best."""
+        if point.slack is None:
+            point.slack = self.regulariser.slack(point.w, self.gradient(point))
+        return point.slack
+
     def slope(self, point: Point, direction: Array) -> float:
         """Of F along `direction`, taking the l1 term by its chord to the unit step."""
         return float(self.gradient(point) @ direction) + self.regulariser.along(point.w, direction)[0]
+
+    def curvature_along(self, point: Point, direction: Array) -> float:
+        """The second derivative of the smooth part."""
+        of_loss = second_derivative(point.curvature, *self.loss.for_kernels[1:], self.margins(direction))
+        return of_loss + self.regulariser.along(point.w, direction)[2]
 
     def prox(self, w: Array, step: float) -> Array:
         """The proximal map of step times the l1 term."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from logitbench.compiled import Array, kernel
 from logitbench.compiled.pointwise import shrink, soft_threshold
+from logitbench.compiled.vectors import dot
 
 
 class Penalty(NamedTuple):
@@ -35,7 +36,7 @@ class Penalty(NamedTuple):
 
     def conjugate(self, correlations: Array) -> tuple[float, float]:
         """The factor that brings `correlations` into the conjugate's domain, and its value there."""
-        return penalty_conjugate(correlations, self.l1, self.l2)
+        return _conjugate(correlations, correlations, 0.0, self.l1, self.l2)
 
     def slack(self, w: Array, gradient: Array) -> float:
         """What the penalty adds to the duality gap at w, given the gradient of the smooth part."""
@@ -87,26 +88,24 @@ def _steepest(w: Array, gradient: Array, l1: float, count: int) -> Array:
 
 
 @kernel
-def penalty_conjugate(correlations: Array, l1: float, l2: float) -> tuple[float, float]:
+def _conjugate(gradient: Array, w: Array, share: float, l1: float, l2: float) -> tuple[float, float]:
+    """At the correlations, gradient - share * w."""
     total = 0.0
     if l2:
-        for value in correlations:
-            total += soft_threshold(value, l1) ** 2
+        for j in range(len(w)):
+            total += soft_threshold(gradient[j] - share * w[j], l1) ** 2
         return 1.0, total / (2.0 * l2)
     largest = l1
-    for value in correlations:
-        largest = max(largest, abs(value))
-        total += 0.0 * value  # max would hide a NaN
+    for j in range(len(w)):
+        largest = max(largest, abs(gradient[j]))
+        total += 0.0 * gradient[j]  # max would hide a NaN
     return (l1 / largest if largest else 1.0), total
 
 
 @kernel
 def penalty_slack(w: Array, gradient: Array, l1: float, l2: float, count: int) -> float:
-    correlations = np.empty(count)
-    product = 0.0
-    for j in range(count):
-        correlations[j] = gradient[j] - l2 * w[j]
-        product += correlations[j] * w[j]
-    factor, conjugate = penalty_conjugate(correlations, l1, l2)
+    if l2 and not l1:
+        return dot(gradient[:count], gradient[:count]) / (2.0 * l2)
+    factor, conjugate = _conjugate(gradient, w[:count], l2, l1, l2)
     absolute, squares = penalty_parts(w, l1, l2, count)
-    return absolute + squares + conjugate + factor * product
+    return absolute + squares + conjugate + factor * (dot(gradient[:count], w[:count]) - 2.0 * squares)

@@ -6,6 +6,8 @@ from logitbench.compiled import Array, Indices, kernel
 from logitbench.compiled.blas import add_gram
 from logitbench.compiled.lines import fetch_ahead, line_add, line_dot, position
 
+RESIDUAL_SCALE = 2.0**30  # keeps slow subnormal numbers out of single precision
+
 
 @kernel
 def gather(
@@ -70,9 +72,9 @@ def column_moments(
     first, second = out[0], out[1]
     for i in range(start, stop):
         if by_rows:
-            weight = weights[i]
-            for at in range(starts[i], starts[i + 1]):
-                j = position(indices, at, starts[i])
+            weight, begin = weights[i], starts[i]  # read once, or the loop would not vectorise
+            for at in range(begin, starts[i + 1]):
+                j = position(indices, at, begin)
                 x = values[at] - origin[j] if indices is None else values[at]
                 first[j] += weight * x
                 second[j] += weight * x * x
@@ -189,12 +191,32 @@ def keep_positions(
 
 
 @kernel
-def single_rows(X: Array, rows: Indices, origin: Array) -> Array:
-    out = np.empty((len(rows), X.shape[1]), np.float32)
-    for at, i in enumerate(rows):
-        for j in range(X.shape[1]):
-            out[at, j] = X[i, j] - origin[j]
-    return out
+def round_lines(values: Array, starts: Indices, by_rows: bool, origin: Array, out: Array) -> None:
+    """out = X - origin, for a dense X."""
+    for i in range(len(starts) - 1):
+        first, last = starts[i], starts[i + 1]
+        if by_rows:
+            for at in range(first, last):
+                out[at] = values[at] - origin[at - first]
+        else:
+            centre = origin[i]
+            for at in range(first, last):
+                out[at] = values[at] - centre
+
+
+@kernel
+def round_residuals(residuals: Array) -> tuple[Array, Array]:
+    """RESIDUAL_SCALE * residuals in single precision, and each column's sum."""
+    single, sums = np.empty(residuals.shape, np.float32), np.zeros(residuals.shape[1])
+    flat, out = residuals.reshape(-1), single.reshape(-1)
+    for at in range(len(flat)):
+        out[at] = RESIDUAL_SCALE * flat[at] if abs(flat[at]) > 1e-25 else 0.0
+    for k in range(len(sums)):
+        total = 0.0
+        for i in range(len(residuals)):
+            total += residuals[i, k]
+        sums[k] = total
+    return single, sums
 
 
 @kernel

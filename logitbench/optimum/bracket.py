@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from logitbench.numerics import fastest_iterates, line_search, newton_step
+from logitbench.numerics import costs, fastest_iterates, line_search, newton_step
 from logitbench.objective import Objective, Point
 from logitbench.optimum.dual import fitted_bound, newton_bound
 from logitbench.optimum.separation import log_odds, separated, separates_all, with_ruled_out, wrong_classes
@@ -16,6 +16,7 @@ Separation = Literal["none", "quasi", "complete"]
 
 LARGEST_MATRIX = 3000  # rows of a Hessian that is formed for a proof
 ROUNDING = 4e-16  # a relative gain below this is none
+MAX_SETTLED = 2000  # cheap steps that gain nothing in cost, and may still sharpen the gradient
 PATIENCE = 4  # Newton steps that may gain nothing at either end
 
 
@@ -41,9 +42,7 @@ class Bracket:
     def is_within(self, width: float) -> bool:
         """Whether the fitted probabilities prove it. They are tried only once the gradient says that they may."""
         objective, point = self.objective, self.point
-        if objective.alpha and self.width > width >= objective.regulariser.slack(
-            point.w, objective.gradient(point)
-        ):
+        if objective.alpha and self.width > width >= objective.slack(point):
             self.lower_bound = max(self.lower_bound, fitted_bound(objective, point))
         return self.width <= width
 
@@ -63,27 +62,27 @@ class Bracket:
         return not (self.objective.alpha or self.lower_bound != 0 or self.separation == "complete")
 
     def _descend(self, width: float, every_step: bool) -> Iterator[None]:
-        """Cheap steps, until they prove enough or have cost as much since they converged as Newton's proof."""
-        objective, meter = self.objective, self.objective.design.meter
-        patience_ends = inf
+        """Cheap steps, until they prove enough, or have converged and Newton's proof is the cheaper way on."""
+        objective, settled = self.objective, 0
         for iterate in fastest_iterates(objective, 0.0 if every_step else width):
             point = objective.at(iterate.at, with_gradient=True)
             gain = self.point.cost - point.cost
             self.point, self.steps = point, self.steps + iterate.steps
-            if not isfinite(objective.gradient(point).sum()):
+            if not isfinite(objective.slack(point)):
                 self.lower_bound = nan  # X holds a value that is not finite, or too large to square
             is_done = self.is_within(width)
             yield
             if is_done or not isfinite(self.width):
                 return
-            if abs(gain) > max(0.01 * width, ROUNDING * point.cost):
-                patience_ends = inf
-            elif not objective.alpha or meter.work >= patience_ends:
+            settled = 0 if abs(gain) > max(0.01 * width, ROUNDING * point.cost) else settled + 1
+            if settled and (not objective.alpha or settled > min(self._price_of_proof(), MAX_SETTLED)):
                 return
-            elif patience_ends == inf:
-                patience_ends = meter.work + 2 * objective.nnz * objective.n_outputs * min(
-                    objective.size / 16, 50
-                )
+
+    def _price_of_proof(self) -> float:
+        """In gradients."""
+        if self.objective.size > LARGEST_MATRIX:
+            return inf
+        return costs.hessian(self.objective, inf) / costs.gradient(self.objective)
 
     def take_newton_step(self) -> None:
         """An exact step, which also gives a tight bound."""

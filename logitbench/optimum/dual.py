@@ -6,9 +6,10 @@ at X' residuals. How they were found does not matter to the proof.
 
 import numpy as np
 
+from logitbench.compiled import kernel
+from logitbench.compiled.vectors import moved
 from logitbench.numerics.cholesky import factorise, solve
 from logitbench.objective import Array, Objective, Point
-from logitbench.objective.hessian import assemble
 
 ROUNDING = 1e-13  # of a sum over the rows, as a share of its column's root mean square
 
@@ -38,16 +39,47 @@ def _balanced(objective: Objective, point: Point, residuals: Array) -> Array:
     """The residuals after the change of intercepts that, to first order, makes them sum to zero."""
     if not objective.fit_intercept:
         return residuals
-    loss, curvature = objective.loss, point.curvature
     if objective.n_outputs == 1:
-        total = curvature.sum()
-        return residuals - curvature * (residuals.sum() / total if total else np.nan)
-    shared = np.dot((loss.weights[:, None] * curvature).T, curvature)
-    pairs = shared[np.tril_indices(objective.n_outputs, -1)].reshape(-1, 1, 1)
-    hessian = assemble(pairs, objective.n_outputs, 0, True, 0.0)
-    shift = solve(factorise(hessian, np.arange(len(hessian)), 1e-13), -residuals.sum(axis=0))
-    balanced = residuals + loss.times(curvature, np.tile(shift, (len(residuals), 1)))
-    return balanced if np.abs(balanced.sum(axis=0)).max() < ROUNDING else balanced * np.nan
+        return _balanced_binary(residuals, point.curvature)
+    return _balanced_softmax(residuals, point.curvature, objective.loss.weights)
+
+
+@kernel
+def _balanced_binary(residuals: Array, curvature: Array) -> Array:
+    r, h, excess, total = residuals.reshape(-1), curvature.reshape(-1), 0.0, 0.0
+    for i in range(len(r)):
+        excess, total = excess + r[i], total + h[i]
+    return moved(r, -excess / total, h).reshape(-1, 1)
+
+
+@kernel
+def _balanced_softmax(residuals: Array, probabilities: Array, weights: Array) -> Array:
+    n, classes = residuals.shape
+    weighted, lacking = np.empty((n, classes)), np.zeros(classes)
+    for i in range(n):
+        for k in range(classes):
+            weighted[i, k] = weights[i] * probabilities[i, k]
+            lacking[k] -= residuals[i, k]
+    hessian = np.dot(weighted.T, probabilities)
+    for k in range(classes):
+        hessian[k, k] = total = 0.0
+        for other in range(classes):
+            total += hessian[k, other]
+            hessian[k, other] = -hessian[k, other]
+        hessian[k, k] = total
+    shift, out = solve(factorise(hessian, np.arange(classes), 1e-13), lacking), weighted
+    left = np.zeros(classes)
+    for i in range(n):
+        mean = 0.0
+        for k in range(classes):
+            mean += probabilities[i, k] * shift[k]
+        for k in range(classes):
+            out[i, k] = residuals[i, k] + weighted[i, k] * (shift[k] - mean)
+            left[k] += out[i, k]
+    for k in range(classes):
+        if not abs(left[k]) < ROUNDING:
+            out[0, 0] = np.nan
+    return out
 
 
 def _bound(objective: Objective, residuals: Array, correlations: Array) -> float:

@@ -1,7 +1,5 @@
 from __future__ import annotations
 
-from typing import Any
-
 import logitbench as lb
 from logitbench_plugins.solvers.common import SMOOTH, Count, Iterates
 
@@ -39,34 +37,8 @@ def lbfgs(objective: lb.Objective, *, memory: Count = 20) -> Iterates:
 
     Liu and Nocedal (1989); Andrew and Gao (2007).
     """
-    corrections = lb.numerics.Corrections(objective.size, memory)
-    point = objective.at(objective.start())
-    while True:
-        old, gradient = point, objective.gradient(point)
-        if objective.l1:
-            slopes = objective.regulariser.steepest(old.w, gradient)
-            direction = _within_orthant(objective, old.w, slopes, -corrections.solve(slopes))
-        else:
-            direction = -corrections.solve(gradient)
-        first = 1.0 if corrections.count else None
-        point, length = lb.numerics.line_search(objective, old, direction, first=first, flatness=0.25)
+    method = lb.numerics.LimitedMemory(objective, memory)
+    point, length = objective.at(objective.start()), 1.0
+    while length:
+        point, length = method.step(objective, point)
         yield point.w
-        if not length:
-            return
-        s, y = point.w - old.w, objective.gradient(point) - gradient
-        # The curvature that counts under l1 is that among the coefficients that moved.
-        corrections.add(s, y * (s != 0) if objective.l1 else y)
-
-
-def _within_orthant(objective: lb.Objective, w: Any, slopes: Any, direction: Any) -> Any:
-    """Zeros may leave only downhill, and no coefficient may cross zero."""
-    import numpy as np
-
-    orthant = np.sign(np.where(w != 0, w, -slopes))
-    is_penalised = np.arange(len(w)) < objective.n_coefficients
-    direction[is_penalised & (w == 0) & (direction * orthant <= 0)] = 0.0
-    while True:
-        projected = np.where(is_penalised & ((w + direction) * orthant < 0), -w, direction)
-        if not slopes @ projected > 0.1 * (slopes @ direction) or (projected == direction).all():
-            return projected
-        direction /= 2
