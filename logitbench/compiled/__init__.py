@@ -18,6 +18,9 @@ Indices = NDArray[Any]
 # Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning.
 _REORDER = {"reassoc", "contract", "nsz", "arcp"}
 
+# glibc hands freed memory back, to be faulted in again page by page, until it has once freed a larger block.
+np.empty(30_000_000, np.uint8)
+
 
 def _imported_digests(names: dict[str, Any]) -> bytes:
     modules = {value.__module__ for value in names.values() if is_jitted(value)} - {names["__name__"]}

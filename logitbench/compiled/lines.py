@@ -5,12 +5,13 @@ A kernel takes `values, indices, starts`. Line i is values[starts[i]:starts[i + 
 indices.
 """
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from logitbench.compiled import Array, Indices, inlined
+from logitbench.compiled import Array, Indices, inlined, inlined_in_order
 
 
 @inlined
@@ -23,10 +24,23 @@ def position(indices: Indices | None, at: int, start: int) -> int:
 
 @inlined
 def line_dot(values: Array, indices: Indices | None, start: int, stop: int, vector: Array) -> float:
-    total = 0.0
-    for at in range(start, stop):
-        total += values[at] * vector[position(indices, at, start)]
-    return total
+    if indices is None:
+        total = 0.0
+        for at in range(start, stop):
+            total += values[at] * vector[at - start]
+        return total
+    return _scattered_dot(values, indices, np.uint64(start), np.uint64(stop), vector)
+
+
+@inlined_in_order
+def _scattered_dot(values: Array, indices: Indices, at: int, stop: int, vector: Array) -> float:
+    """Two plain sums are quicker than the processor's gather instructions."""
+    even, odd, one = 0.0, 0.0, np.uint64(1)
+    while at + one < stop:
+        even += values[at] * vector[indices[at]]
+        odd += values[at + one] * vector[indices[at + one]]
+        at += one + one
+    return even + odd + (values[at] * vector[indices[at]] if at < stop else 0.0)
 
 
 @inlined

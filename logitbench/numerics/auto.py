@@ -9,6 +9,7 @@ from logitbench.numerics.cholesky import back_substitute, factorise
 from logitbench.numerics.iterate import Iterate, Method
 from logitbench.numerics.matrix_free import coordinate_newton, preconditioned_lbfgs
 from logitbench.numerics.sampled_newton import OVERSAMPLING, sampled_newton
+from logitbench.numerics.sampling import every_few
 from logitbench.numerics.small import small_newton
 from logitbench.numerics.working_set import Restriction, promising_columns
 from logitbench.objective import Objective, Point
@@ -33,7 +34,7 @@ def fastest_iterates(objective: Objective, width: float = 0.0) -> Iterator[Itera
         point = yield from _working_sets(objective, point, width)
     elif objective.l2 and not objective.l1 and is_cold and _row_space_is_cheap(objective):
         point = yield from _in_row_space(objective, width)
-    elif is_cold and _is_tall(objective):
+    elif is_cold and objective.nnz > 2 * SMALL_VALUES:
         point = _thinned_fit(objective)
     yield from _on_all_columns(objective, point, width)
 
@@ -70,24 +71,24 @@ def _solve(
     return point, steps
 
 
-def _is_tall(objective: Objective) -> bool:
-    if objective.nnz < 2 * SMALL_VALUES:
-        return False
-    rarest = objective.n_samples * objective.class_shares.min()
-    return rarest / THINNING > 4 * objective.n_features
-
-
 def _thinned_fit(objective: Objective) -> Point:
-    """A start from every eighth row, solved to about the error that leaving the others out causes."""
-    rows = slice(None, None, THINNING)
-    weights = objective.loss.weights[rows]
+    """A start from every eighth row, solved to about the error that leaving the others out causes.
+
+    A class that cannot spare so many keeps more. If that is most of the rows, it is not worth it.
+    """
+    counts = objective.n_samples * objective.class_shares
+    strides = np.clip(counts // (4 * objective.n_features), 1, THINNING).astype(np.intp)
+    if not 0 < (counts / strides).sum() < objective.n_samples / 4:
+        return objective.first_point
+    rows = every_few(objective.y, strides)
+    weights = objective.loss.weights[rows] * strides[objective.y[rows]]
     if not weights.any():
         return objective.first_point
     part = objective.on(objective.design.rows(rows), y=objective.y[rows], sample_weight=weights)
     noise, point = part.size / part.n_samples, part.first_point
     for iterate in fastest_iterates(part):
         old, point = point, part.at(iterate.at)
-        if not old.cost - point.cost > 0.5 * noise:
+        if not old.cost - point.cost > 0.5 * noise * min(1.0, 3 * objective.null_cost):
             break
     start = objective.at(point.w, with_gradient=True)
     return start if start.cost < objective.null_cost else objective.first_point
@@ -125,7 +126,9 @@ def _working_sets(objective: Objective, point: Point, width: float) -> Method:
         if len(columns) > 0.75 * p or (is_filling and in_use + wanting > 0.5 * p and n > 0.7 * p):
             return point
         part = Restriction(objective, point, columns)
-        aim = max(0.5 * width, (0.02 if wanting <= extra else 0.1) * objective.slack(point))
+        aim = max(
+            0.5 * width, (0.02 if wanting <= extra else 0.1) * min(objective.slack(point), 0.1 * point.cost)
+        )
         iterates, start, solved = _on_all_columns(part.objective, part.start, aim), point, part.start
         while True:  # for as long as the columns left out add little to the gap
             solved, steps = _solve(part.objective, iterates, aim, solved)
@@ -138,4 +141,4 @@ def _working_sets(objective: Objective, point: Point, width: float) -> Method:
             return point
         kept = np.count_nonzero(objective.split(point.w)[0].any(axis=0))
         is_filling = kept - in_use > 0.6 * extra
-        extra = max(FIRST_COLUMNS, kept, 4 * extra if is_filling else 0)
+        extra = max(FIRST_COLUMNS, kept, min(4 * extra, n) if is_filling else 0)

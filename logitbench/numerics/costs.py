@@ -13,8 +13,8 @@ def gradient(objective: Objective) -> float:
     if objective.is_sparse:
         a_value = 1.3 if outputs == 1 else 2.0 + 0.3 * outputs
     else:
-        a_value = (0.25 if objective.nnz < CACHE_VALUES else 0.45) if outputs == 1 else 1.0 + 0.13 * outputs
-    return CALLS + a_value * objective.nnz + 8 * objective.n_samples * outputs + 3 * objective.size
+        a_value = (0.25 if objective.nnz < CACHE_VALUES else 0.45) if outputs == 1 else 0.7 + 0.08 * outputs
+    return CALLS + a_value * objective.nnz + 6 * objective.n_samples * outputs + 3 * objective.size
 
 
 def gram_row(objective: Objective) -> float:

@@ -25,13 +25,15 @@ def preconditioned_lbfgs(objective: Objective, point: Point, width: float) -> Me
     problem = objective
     if not objective.is_sparse and SINGLE_VALUES[0] < objective.nnz < SINGLE_VALUES[1]:
         problem = objective.on(objective.design.in_single_precision(origin_of(objective)))
-    memory = min(max(objective.nnz // objective.n_features // 4, 5), 20)
+    memory = min(max(objective.nnz // objective.n_features // 2, 5), 20)
     diagonal = Diagonal(problem, point.curvature)
     method, forecast = (
         LimitedMemory(objective, memory, diagonal.means),
         _Forecast(width or 1e-10 * objective.null_cost),
     )
-    iteration = costs.gradient(objective) * (1.0 if problem is objective else 0.5)
+    iteration = costs.gradient(objective) * (1.0 if problem is objective else 0.6) + costs.CALLS * (
+        3 if objective.l1 else 1
+    )
     blocks, newton = (
         costs.class_blocks(objective) / iteration,
         costs.hessian(objective, OVERSAMPLING * objective.size) / iteration,
@@ -49,7 +51,7 @@ def preconditioned_lbfgs(objective: Objective, point: Point, width: float) -> Me
         if problem is objective or not width or unseen >= LONGEST_SILENCE:
             yield Iterate(point if problem is objective else point.w, unseen)
             unseen = 0
-        ahead = forecast.steps_left(gain)
+        ahead = forecast.steps_left(gain, problem.slack(point))
         if not length or (step > 0.25 * newton and ahead > 2 * newton + 10) or step > 3 * newton + 10:
             break
         drift = curvature_drift(built_at, point.curvature)
@@ -73,12 +75,12 @@ class _Forecast:
     def __init__(self, width: float) -> None:
         self._width, self._gains = width, deque[float](maxlen=6)
 
-    def steps_left(self, gain: float) -> float:
+    def steps_left(self, gain: float, slack: float) -> float:
         self._gains.append(max(gain, 1e-300))
         if len(self._gains) < 2:
             return inf
         rate = min((self._gains[-1] / self._gains[0]) ** (1 / (len(self._gains) - 1)), 0.97)
-        return log(max(self._gains[-1] / self._width, 1.0)) / -log(max(rate, 1e-9))
+        return log(max(slack / self._width, 1.0)) / -log(max(rate, 1e-9))
 
 
 def coordinate_newton(objective: Objective, point: Point) -> Method:

@@ -109,3 +109,15 @@ def _draw_pairs(
                     weights[count] = share * own * probabilities[i, other] / min(chance, 1.0)
                     count += 1
     return pairs[:count], rows[:count], weights[:count]
+
+
+@kernel
+def every_few(y: Indices, strides: Indices) -> Indices:
+    """Of each class, the first row and then one in every `strides[class]`."""
+    rows, waits, count = np.empty(len(y) + 1, np.intp), np.zeros(len(strides), np.intp), 0
+    for i in range(len(y)):
+        label, rows[count] = np.uint32(y[i]), i
+        is_due = waits[label] == 0
+        waits[label] += strides[label] * is_due - 1
+        count += is_due
+    return rows[:count]
