@@ -22,14 +22,17 @@ def gram_row(objective: Objective) -> float:
     return 15 + (work if objective.is_sparse else 0.022 * work + 0.6 * objective.n_features)
 
 
-def hessian(objective: Objective, rows: float) -> float:
-    """Building one from about so many rows, and factorising it."""
+def hessian(objective: Objective, rows: float, in_use: int | None = None) -> float:
+    """Building one from about so many rows, and solving with it; under l1, with `in_use` entries not zero."""
     size = objective.size
     if size > LARGEST_MATRIX:
         return float("inf")
     pairs = objective.n_classes * (objective.n_classes - 1) / 2
     rows = min(rows, objective.n_samples * min(pairs, objective.n_outputs))
-    solving = (30 * size**2 + 0.03 * size**3) if objective.l1 else (6 * size**2 + 0.01 * size**3)
+    solving = 6 * size**2 + 0.015 * size**3
+    if objective.l1:
+        in_use = size // 2 if in_use is None else in_use
+        solving = 10 * size**2 + 30 * in_use * size + 0.1 * in_use**3
     return CALLS + 10_000 * pairs + rows * gram_row(objective) + solving
 
 
@@ -40,11 +43,24 @@ def row_space(objective: Objective) -> float:
 
 
 def class_blocks(objective: Objective) -> float:
-    """Building each class's own block of the Hessian, factorising them, and some twenty solves."""
+    """Building each class's own block of the Hessian, and factorising them."""
     p, outputs = objective.n_features, objective.n_outputs
     if outputs == 1 or outputs * p**2 > LARGEST_MATRIX**2:
         return float("inf")
     rows = min(2 * p + 200, 2 * objective.n_samples / outputs)
     return outputs * (
-        8 * CALLS + 10 * objective.n_samples + rows * gram_row(objective) + 10 * p**2 + 0.01 * p**3
+        3 * CALLS + 10 * objective.n_samples + rows * gram_row(objective) + 3 * p**2 + 0.01 * p**3
     )
+
+
+def class_blocks_step(objective: Objective) -> float:
+    """Solving with them twice; under l1 they are also factorised anew for the entries that are free."""
+    p = objective.n_features
+    return objective.n_outputs * (
+        CALLS + (0.3 * p**2 + 0.0005 * p**3 + CALLS if objective.l1 else 0.5 * p**2)
+    )
+
+
+def limited_memory_step(objective: Objective) -> float:
+    passes = gradient(objective) * (1.0 if objective.design.is_exact else 0.6)
+    return passes + (3 if objective.l1 else 1) * CALLS + 10 * objective.size

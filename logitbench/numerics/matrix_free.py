@@ -1,6 +1,5 @@
 """Methods for where the Hessian is too dear to form. Each hands over once a dearer one would be quicker."""
 
-from collections import deque
 from math import inf, log
 
 from logitbench.numerics import costs
@@ -15,7 +14,8 @@ from logitbench.numerics.sampling import leverages
 from logitbench.objective import Objective, Point
 
 SINGLE_VALUES = 100_000, 2**25  # a dense X of this size is copied to single precision, which halves a pass
-SINGLE_GAIN = 1e-11  # the least relative gain that the copy can show
+SINGLE_GAIN = 1e-15  # the least relative gain that the copy can show
+BLOCK_STEPS = 0.3  # that are needed with the classes' blocks, for each one without
 LONGEST_SILENCE = 100  # steps, so that a caller can keep to a time limit
 MAX_L1_STEPS = 500
 
@@ -25,62 +25,87 @@ def preconditioned_lbfgs(objective: Objective, point: Point, width: float) -> Me
     problem = objective
     if not objective.is_sparse and SINGLE_VALUES[0] < objective.nnz < SINGLE_VALUES[1]:
         problem = objective.on(objective.design.in_single_precision(origin_of(objective)))
+    guess = _Guess(problem, point)
     memory = min(max(objective.nnz // objective.n_features // 2, 5), 20)
-    diagonal = Diagonal(problem, point.curvature)
-    method, forecast = (
-        LimitedMemory(objective, memory, diagonal.means),
-        _Forecast(width or 1e-10 * objective.null_cost),
-    )
-    iteration = costs.gradient(objective) * (1.0 if problem is objective else 0.6) + costs.CALLS * (
-        3 if objective.l1 else 1
-    )
-    blocks, newton = (
-        costs.class_blocks(objective) / iteration,
-        costs.hessian(objective, OVERSAMPLING * objective.size) / iteration,
-    )
-    guess: Diagonal | ClassBlocks = diagonal
-    built_at, built_step, unseen = point.curvature, 0, 0
-    for step in range(1, MAX_L1_STEPS if objective.l1 else 10**9):
+    method, gains, unseen = LimitedMemory(objective, memory, guess.means), [], 0
+    newton = costs.hessian(objective, OVERSAMPLING * objective.size, 0)
+    while not objective.l1 or len(gains) < MAX_L1_STEPS:
         old = point
-        point, length = method.step(problem, old, guess)
-        gain, unseen = old.cost - point.cost, unseen + 1
-        if problem is not objective and not (
-            problem.slack(point) > width and gain > SINGLE_GAIN * point.cost
-        ):
+        point, length = method.step(problem, old, guess.apply)
+        gains.append(old.cost - point.cost)
+        unseen += 1
+        is_stuck = not gains[-1] > SINGLE_GAIN * point.cost
+        if is_stuck and objective.l1 and guess.give_up_blocks(problem, point):
+            continue
+        if problem is not objective and (is_stuck or problem.slack(point) <= width):
             problem, point, length = objective, objective.at(point.w, with_gradient=True), 1.0
         if problem is objective or not width or unseen >= LONGEST_SILENCE:
             yield Iterate(point if problem is objective else point.w, unseen)
             unseen = 0
-        ahead = forecast.steps_left(gain, problem.slack(point))
-        if not length or (step > 0.25 * newton and ahead > 2 * newton + 10) or step > 3 * newton + 10:
+        if not length:
             break
-        drift = curvature_drift(built_at, point.curvature)
-        if (
-            step > built_step + 2
-            and ahead > 1.3 * blocks + 6
-            and (isinstance(guess, Diagonal) or drift > 0.25)
-        ):
-            guess = ClassBlocks(problem, point.curvature, leverages(problem, point))
-        elif isinstance(guess, Diagonal) and step > 1.7 * built_step + 1 and drift > 0.1 and ahead > 3:
-            guess = Diagonal(problem, point.curvature)
+        ahead = _steps_left(gains, problem.slack(point) / (width or 1e-10 * objective.null_cost))
+        guess.follow(problem, point, ahead)
+        if guess.spent > 0.5 * newton:
+            if objective.l1:
+                newton = costs.hessian(objective, OVERSAMPLING * objective.size, int((point.w != 0).sum()))
+            if guess.spent > 3 * newton or (
+                guess.spent > 0.5 * newton and ahead * guess.step_price > 2 * newton
+            ):
+                break
+    if problem is not objective:
+        point = objective.at(point.w, with_gradient=True)
+        yield Iterate(point, unseen)
+    return point
+
+
+def _steps_left(gains: list[float], excess: float) -> float:
+    """To shrink the gap by the factor `excess`, at the pace of the later half of the steps."""
+    half = len(gains) // 2
+    if half < 2:
+        return inf
+    ratio = max(sum(gains[-2:]), 1e-300) / max(sum(gains[-2 - half : -half]), 1e-300)
+    return log(max(excess, 1.0)) / max(-log(ratio) / half, 0.02)
+
+
+class _Guess:
+    """The preconditioner. It is rebuilt, or changed for a dearer kind, when the steps ahead can repay that."""
+
+    def __init__(self, objective: Objective, point: Point) -> None:
+        diagonal = Diagonal(objective, point.curvature)
+        self.apply: Diagonal | ClassBlocks = diagonal
+        self.means, self._built_at, self._built_when = diagonal.means, point.curvature, 0.0
+        self._plain_step = self.step_price = costs.limited_memory_step(objective)
+        self._blocks_price, self.spent = costs.class_blocks(objective), 0.0
+
+    def give_up_blocks(self, objective: Objective, point: Point) -> bool:
+        """Under l1 their steps can be cut to nothing by entries that are about to reach zero."""
+        if isinstance(self.apply, Diagonal):
+            return False
+        self.apply, self.step_price = Diagonal(objective, point.curvature), self._plain_step
+        self._blocks_price = inf
+        return True
+
+    def follow(self, objective: Objective, point: Point, ahead: float) -> None:
+        self.spent += self.step_price
+        since, is_diagonal = self.spent - self._built_when, isinstance(self.apply, Diagonal)
+        blocks_step = self._plain_step + costs.class_blocks_step(objective)
+        if is_diagonal:
+            saving = ahead * (self._plain_step - BLOCK_STEPS * blocks_step)
+            wants_blocks = (
+                saving > self._blocks_price and self.spent > 0.15 * self._blocks_price + 3 * self.step_price
+            )
         else:
-            continue
-        built_at, built_step = point.curvature, step
-    return point if problem is objective else objective.at(point.w, with_gradient=True)
-
-
-class _Forecast:
-    """How many more steps it takes, if the gains go on shrinking as they have lately."""
-
-    def __init__(self, width: float) -> None:
-        self._width, self._gains = width, deque[float](maxlen=6)
-
-    def steps_left(self, gain: float, slack: float) -> float:
-        self._gains.append(max(gain, 1e-300))
-        if len(self._gains) < 2:
-            return inf
-        rate = min((self._gains[-1] / self._gains[0]) ** (1 / (len(self._gains) - 1)), 0.97)
-        return log(max(slack / self._width, 1.0)) / -log(max(rate, 1e-9))
+            wants_blocks = min(since, 0.3 * ahead * blocks_step) > self._blocks_price + 2 * blocks_step
+        wants_diagonal = is_diagonal and since > 0.7 * self._built_when + 1.5 * self.step_price and ahead > 3
+        if wants_blocks and (is_diagonal or curvature_drift(self._built_at, point.curvature) > 0.2):
+            self.apply = ClassBlocks(objective, point.curvature, leverages(objective, point))
+            self.spent, self.step_price = self.spent + self._blocks_price, blocks_step
+        elif wants_diagonal and curvature_drift(self._built_at, point.curvature) > 0.1:
+            self.apply = Diagonal(objective, point.curvature)
+        else:
+            return
+        self._built_at, self._built_when = point.curvature, self.spent
 
 
 def coordinate_newton(objective: Objective, point: Point) -> Method:

@@ -13,7 +13,7 @@ from logitbench.objective import Objective, Point
 OVERSAMPLING = 20  # rows for each parameter, at least
 REGRET = 6.0  # iterations lost for each one taken with a curvature that is wholly out of date
 SLOW = 0.3  # a gain above this share of the last is not Newton's convergence
-ESCALATIONS = 4
+ESCALATIONS = 5
 
 
 def sampled_newton(objective: Objective, point: Point) -> Method:
@@ -37,10 +37,10 @@ def sampled_newton(objective: Objective, point: Point) -> Method:
             gain = -length * objective.slope(old, step)
             drift = curvature_drift(built_at, point.curvature)
             regret += REGRET * drift
-            slow_steps += drift < 0.2 and not gain < SLOW * last_gain
+            slow_steps += drift < 0.2 and not (gain < SLOW * last_gain and length > 0.2)
             last_gain = gain
-            if not length > 0.2 * (drift < 0.2) or slow_steps > 2 + price:  # the sample has missed something
-                budget, leverage, escalations = 4 * budget, None, escalations + 1
+            if not length > 1e-3 * (drift < 0.2) or slow_steps > 2 + price:  # the sample has missed something
+                budget, leverage, escalations = 3 * budget, None, escalations + 1
                 break
     return point
 
