@@ -1,4 +1,4 @@
-"""Each built-in method, as a whole fit, against the same method in another library. Needs $LOGITBENCH_DATA."""
+"""Each built-in method, as a whole fit, against its namesake in another library. Needs $LOGITBENCH_DATA."""
 
 import tempfile
 import timeit
@@ -60,7 +60,8 @@ def race(rivals: dict[str, dict[str, str]], penalty: dict[str, object]) -> None:
 
 def epoch_ratio(**shape: float) -> float:
     registry = Registry()
-    X, y, *_ = registry.datasets["synthetic"].function(**shape)
+    data = registry.datasets["synthetic"].function(**shape)
+    X, y = data.X, data.y
     model = SGDClassifier(loss="log_loss", alpha=1 / len(y), max_iter=EPOCHS, tol=None)
 
     def ours() -> None:

@@ -30,15 +30,17 @@ def peak_bytes(call) -> int:
 
 
 def measure(shape: dict[str, float], rows: int) -> None:
-    X, y, *_ = Registry().datasets["synthetic"].function(n_samples=rows, **shape)
+    data = Registry().datasets["synthetic"].function(n_samples=rows, **shape)
+    X, y = data.X, data.y
     model, objective = lb.LogitClassifier(), lb.Objective(X, y)
     size = X.data.nbytes + X.indices.nbytes if objective.is_sparse else X.nbytes
     coef = objective.split(objective.zeros() + 1)[0][:1]
     one, two = (seconds(lambda: model.fit(X, y), threads) for threads in (1, 2))
     reading = [size / 1e9 / seconds(lambda: objective.design.dot(coef), threads) for threads in (1, 2)]
+    extra = peak_bytes(lambda: model.fit(X, y))
     print(
-        f"{rows:>10,} rows  X {size / 1e6:5.0f} MB  beyond X {peak_bytes(lambda: model.fit(X, y)) / 1e6:4.0f} MB  "
-        f"{one:6.3f} s  two threads {one / two:.2f}x  one pass reads {reading[0]:.0f}, then {reading[1]:.0f} GB/s",
+        f"{rows:>10,} rows  X {size / 1e6:5.0f} MB  beyond X {extra / 1e6:4.0f} MB  {one:6.3f} s  ",
+        f"two threads {one / two:.2f}x  one pass reads {reading[0]:.0f}, then {reading[1]:.0f} GB/s",
         flush=True,
     )
 

@@ -31,6 +31,10 @@ def _rare_levels(rng, n):
     return (X - X.mean(axis=0)) / np.maximum(X.std(axis=0), 1e-9) if rng.random() < 0.6 else X
 
 
+def _clicks(rng, n, most_levels):
+    return _one_hot(rng, n, np.geomspace(3, most_levels, 15, dtype=int))
+
+
 def _unscaled(rng, n, p):
     X = _gaussian(rng, n, p)
     X[:, ::3] = np.exp(X[:, ::3] / X[:, ::3].std(axis=0) * 1.5)
@@ -53,7 +57,7 @@ MATRICES = {
     "imbalanced": lambda rng, s: _gaussian(rng, _size(rng, 5000, 80_000, s), _size(rng, 10, 80, 1)),
     "unscaled": lambda rng, s: _unscaled(rng, _size(rng, 500, 40_000, s), _size(rng, 5, 80, 1)),
     "text": lambda rng, s: _text(rng, _size(rng, 1000, 15_000, s), _size(rng, 5000, 60_000, s)),
-    "clicks": lambda rng, s: _one_hot(rng, _size(rng, 10_000, 80_000, s), np.geomspace(3, 20_000 * s, 15, dtype=int)),
+    "clicks": lambda rng, s: _clicks(rng, _size(rng, 10_000, 80_000, s), 20_000 * s),
     "classes": lambda rng, s: _gaussian(rng, _size(rng, 1000, 15_000, s), _size(rng, 8, 150, s)),
 }  # fmt: skip
 

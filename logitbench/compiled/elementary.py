@@ -22,7 +22,7 @@ def exp_negative(x: float) -> float:
     for coefficient in _EXP_SERIES:
         series = series * r + coefficient
     power = np.int64(np.float64(k + _EXPONENT_SHIFT).view(np.int64) << 52).view(np.float64)
-    return 0.0 if x < -690.0 else series * power  # type: ignore[return-value]
+    return 0.0 if x < -690.0 else series * power
 
 
 @inlined_in_order
@@ -35,7 +35,7 @@ def log(x: float) -> float:
     series = 0.0
     for coefficient in _ATANH_SERIES:
         series = series * (s * s) + coefficient
-    return np.int32(exponent) * math.log(2) + (2.0 * s + s * (s * s) * series)  # type: ignore[return-value]
+    return np.int32(exponent) * math.log(2) + (2.0 * s + s * (s * s) * series)
 
 
 @inlined_in_order

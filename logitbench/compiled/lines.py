@@ -5,6 +5,8 @@ A kernel takes `values, indices, starts`. Line i is values[starts[i]:starts[i + 
 indices.
 """
 
+from typing import Any
+
 import numpy as np
 from llvmlite import ir
 from numba import types
@@ -33,7 +35,7 @@ def line_dot(values: Array, indices: Indices | None, start: int, stop: int, vect
 
 
 @inlined_in_order
-def _scattered_dot(values: Array, indices: Indices, at: int, stop: int, vector: Array) -> float:
+def _scattered_dot(values: Array, indices: Indices, at: Any, stop: Any, vector: Array) -> float:
     """Two plain sums are quicker than the processor's gather instructions."""
     even, odd, one = 0.0, 0.0, np.uint64(1)
     while at + one < stop:
@@ -50,7 +52,7 @@ def line_add(values: Array, indices: Indices | None, start: int, stop: int, by: 
 
 
 @intrinsic
-def prefetch(context, array, at):  # type: ignore[no-untyped-def]
+def _prefetch(context, array, at):  # type: ignore[no-untyped-def]
     def generate(context, builder, signature, arguments):  # type: ignore[no-untyped-def]
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
@@ -60,6 +62,9 @@ def prefetch(context, array, at):  # type: ignore[no-untyped-def]
         builder.call(function, [address, flag(0), flag(3), flag(1)])
 
     return types.void(array, types.intp), generate
+
+
+prefetch: Any = _prefetch  # kernels leave out the first argument
 
 
 @inlined

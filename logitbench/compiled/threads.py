@@ -3,8 +3,10 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from itertools import pairwise
+from threading import Lock
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
@@ -22,13 +24,57 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(os.cpu_count(), "logitbench")
 
 
+class _Takeover:
+    """Holds BLAS to one thread, and lends its limit to ours. Its idle threads spin on the cores we need."""
+
+    def __init__(self) -> None:
+        self._lock, self._holders = Lock(), 0
+        self.limits: list[int] = []
+
+    def __enter__(self) -> None:
+        with self._lock:
+            self._holders += 1
+            if self._holders == 1:
+                self.limits = [library.num_threads for library in _libraries()]
+                for library in _libraries():
+                    library.set_num_threads(1)
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._holders -= 1
+            if not self._holders:
+                self._give_back()
+
+    def _give_back(self) -> None:
+        for library, limit in zip(_libraries(), self.limits, strict=False):
+            library.set_num_threads(limit)
+        self.limits = []
+
+    def after_fork(self) -> None:
+        self._lock, self._holders = Lock(), 0
+        if self.limits:
+            self._give_back()
+
+
+_takeover, _nothing = _Takeover(), nullcontext()
+
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
+    os.register_at_fork(after_in_child=_takeover.after_fork)
+
+
+def own_threads(work: float) -> AbstractContextManager[None]:
+    """Within it, products of about this much work are split over our threads and not BLAS's."""
+    return _takeover if work >= 4 * WORK_PER_THREAD and thread_limit() > 1 else _nothing
+
+
+def blas_is_held() -> bool:
+    return bool(_takeover.limits)
 
 
 def thread_limit() -> int:
-    """BLAS's current limit, which follows threadpoolctl and the environment, or else OMP_NUM_THREADS."""
-    limits = [library.num_threads for library in _libraries()]
+    """BLAS's limit, which follows threadpoolctl and the environment, or else OMP_NUM_THREADS."""
+    limits = _takeover.limits or [library.num_threads for library in _libraries()]
     return min(limits) if limits else int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)
 
 

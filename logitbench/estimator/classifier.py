@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import assert_all_finite
 from sklearn.utils.validation import check_is_fitted
 
+from logitbench.compiled.threads import own_threads
 from logitbench.contract import Solver
 from logitbench.errors import InputError
 from logitbench.estimator import inputs
@@ -57,6 +58,8 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
         The work done, in passes over X; NaN if the solver does not report it.
     """
 
+    coef_: Array
+
     def __init__(
         self,
         penalty: str | None = "l2",
@@ -101,7 +104,11 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
         if self.warm_start and hasattr(self, "coef_"):
             self._set_starts(problems, classes)
 
-        with np.errstate(invalid="ignore", over="ignore"):  # the check below names the cause
+        # The check below names the cause of any NaN.
+        with (
+            np.errstate(invalid="ignore", over="ignore"),
+            own_threads(objective.nnz * (self.solver == "auto")),
+        ):
             fits = [
                 fit_with(self.solver, self.solver_options, problem, self.tol, self.max_iter)
                 for problem in problems

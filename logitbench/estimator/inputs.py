@@ -17,14 +17,18 @@ from logitbench.contract import PENALTIES
 from logitbench.errors import InputError, unknown_name
 from logitbench.objective import Array, Indices
 
-_ACCEPTED = {"accept_sparse": ("csr", "csc"), "dtype": (np.float64, np.float32), "ensure_all_finite": False}
+_ACCEPTED: dict[str, Any] = {
+    "accept_sparse": ("csr", "csc"),
+    "dtype": (np.float64, np.float32),
+    "ensure_all_finite": False,
+}
 _MULTICLASS = ("multinomial", "ovr")
 _RANGES = (
     ("alpha", lambda value: 0 <= value < inf, "a number, 0 or more"),
     ("C", lambda value: value > 0, "a positive number"),
     ("alpha_ratio", lambda value: 0 < value < inf, "a positive number"),
     ("l1_ratio", lambda value: 0 <= value <= 1, "a number from 0 to 1"),
-    ("max_iter", lambda value: isinstance(value, Integral) and value > 0, "a positive integer"),
+    ("max_iter", lambda value: value > 0 and isinstance(value, Integral), "a positive integer"),
     ("tol", lambda value: value >= 0, "a number, 0 or more"),
 )
 SMALL_LABELS = 4096  # labels within this range are counted, not sorted
@@ -129,6 +133,6 @@ def row_weights(sample_weight: Any, class_weight: Any, classes: Any, codes: Indi
 
 
 def seed(random_state: Any) -> int:
-    if random_state is None or (isinstance(random_state, (int, Integral)) and random_state >= 0):
+    if random_state is None or (isinstance(random_state, (int, Integral)) and int(random_state) >= 0):
         return int(random_state or 0)
     return int(check_random_state(random_state).randint(2**31))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from logitbench.compiled.threads import own_threads
 from logitbench.numerics import costs
 from logitbench.numerics.cholesky import back_substitute, factorise
 from logitbench.numerics.iterate import Iterate, Method
@@ -26,6 +27,16 @@ def fastest_iterates(objective: Objective, width: float = 0.0) -> Iterator[Itera
 
     A caller who wants only a gap of `width` says so, and is spared the iterates that are surely short of it.
     """
+    iterates = _chosen_methods(objective, width)
+    while True:
+        with own_threads(objective.nnz):
+            iterate = next(iterates, None)
+        if iterate is None:
+            return
+        yield iterate
+
+
+def _chosen_methods(objective: Objective, width: float) -> Iterator[Iterate]:
     point = objective.first_point
     is_cold = objective.warm_start is None
     if _is_small(objective):
@@ -139,6 +150,6 @@ def _working_sets(objective: Objective, point: Point, width: float) -> Method:
             aim = max(0.01 * objective.slack(point), 0.5 * min(width, objective.slack(point)))
         if not (point.cost < start.cost or objective.slack(point) < 0.9 * objective.slack(start)):
             return point
-        kept = np.count_nonzero(objective.split(point.w)[0].any(axis=0))
+        kept = int(objective.split(point.w)[0].any(axis=0).sum())
         is_filling = kept - in_use > 0.6 * extra
         extra = max(FIRST_COLUMNS, kept, min(4 * extra, n) if is_filling else 0)

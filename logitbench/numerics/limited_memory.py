@@ -1,7 +1,7 @@
 """The steps of L-BFGS (Liu and Nocedal, 1989).
 
-Under l1 a step moves only the entries that are free, and stays within one orthant, where the l1 term is linear
-(Andrew and Gao, 2007).
+Under l1 a step moves only the entries that are free, and stays within one orthant, where the l1 term is
+linear (Andrew and Gao, 2007).
 """
 
 from collections.abc import Callable
@@ -23,7 +23,7 @@ def _identity(vector: Array, free: Indices | None) -> Array:
 
 
 class LimitedMemory:
-    """Under l1 it works on the columns less their `means`, so that an offset cannot spoil a step cut short."""
+    """Under l1 it works on the columns less their `means`, so that an offset cannot spoil a cut step."""
 
     def __init__(self, objective: Objective, memory: int, means: Array | None = None) -> None:
         self._corrections = Corrections(objective.size, memory)

@@ -13,8 +13,7 @@ from logitbench.numerics.sampled_newton import OVERSAMPLING, curvature_drift
 from logitbench.numerics.sampling import leverages
 from logitbench.objective import Objective, Point
 
-SINGLE_VALUES = 100_000, 2**25  # a dense X of this size is copied to single precision, which halves a pass
-SINGLE_GAIN = 1e-15  # the least relative gain that the copy can show
+SINGLE_GAIN = 1e-15  # the least relative gain that single precision can show
 BLOCK_STEPS = 0.3  # that are needed with the classes' blocks, for each one without
 LONGEST_SILENCE = 100  # steps, so that a caller can keep to a time limit
 MAX_L1_STEPS = 500
@@ -23,11 +22,12 @@ MAX_L1_STEPS = 500
 def preconditioned_lbfgs(objective: Objective, point: Point, width: float) -> Method:
     """L-BFGS on top of a first guess that follows the curvature as it changes."""
     problem = objective
-    if not objective.is_sparse and SINGLE_VALUES[0] < objective.nnz < SINGLE_VALUES[1]:
+    if _deserves_a_copy(objective):
         problem = objective.on(objective.design.in_single_precision(origin_of(objective)))
     guess = _Guess(problem, point)
     memory = min(max(objective.nnz // objective.n_features // 2, 5), 20)
-    method, gains, unseen = LimitedMemory(objective, memory, guess.means), [], 0
+    method, unseen = LimitedMemory(objective, memory, guess.means), 0
+    gains: list[float] = []
     newton = costs.hessian(objective, OVERSAMPLING * objective.size, 0)
     while not objective.l1 or len(gains) < MAX_L1_STEPS:
         old = point
@@ -59,6 +59,12 @@ def preconditioned_lbfgs(objective: Objective, point: Point, width: float) -> Me
     return point
 
 
+def _deserves_a_copy(objective: Objective) -> bool:
+    """Single precision halves a pass, and takes half of X's memory again: too much for large, tall data."""
+    is_tall = objective.n_samples > 10 * objective.n_features
+    return not objective.is_sparse and 100_000 < objective.nnz < (2**22 if is_tall else 2**27)
+
+
 def _steps_left(gains: list[float], excess: float) -> float:
     """To shrink the gap by the factor `excess`, at the pace of the later half of the steps."""
     half = len(gains) // 2
@@ -69,7 +75,7 @@ def _steps_left(gains: list[float], excess: float) -> float:
 
 
 class _Guess:
-    """The preconditioner. It is rebuilt, or changed for a dearer kind, when the steps ahead can repay that."""
+    """The preconditioner. It is rebuilt, or changed for a dearer kind, if the steps ahead repay that."""
 
     def __init__(self, objective: Objective, point: Point) -> None:
         diagonal = Diagonal(objective, point.curvature)

@@ -1,4 +1,4 @@
-"""The Newton step with the exact Hessian; under an l1 penalty, the proximal one (Lee, Sun and Saunders, 2014)."""
+"""The Newton step with the exact Hessian; under l1, the proximal one (Lee, Sun and Saunders, 2014)."""
 
 from logitbench.compiled import Array
 from logitbench.numerics.centring import origin_of

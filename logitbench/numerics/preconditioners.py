@@ -1,4 +1,4 @@
-"""Cheap stand-ins for the inverse Hessian. Each can be confined to the entries of w that are `free` to move."""
+"""Cheap stand-ins for the inverse Hessian. Each can be confined to the `free` entries of w."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from logitbench.numerics.explicit import SINGLE_DAMPING
 from logitbench.numerics.sampling import draw
 from logitbench.objective import Objective
 
-# Most directions of a wide problem see the l2 term alone, and scaling in full would spread their one eigenvalue.
+# Most directions of a wide problem see the l2 term alone, and full scaling would spread that eigenvalue.
 TRUST = 0.1
 BLOCK_ROWS = 2.0  # drawn for each row of a block
 

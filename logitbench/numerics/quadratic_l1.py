@@ -17,7 +17,7 @@ MAX_ROUNDS = 30
 def l1_step(
     hessian: Array, gradient: Array, w: Array, l1: float, count: int, damping: float, accuracy: float
 ) -> Array:
-    """Only the first `count` entries are penalised. `accuracy` is the share of the gain that may be missed."""
+    """Only the first `count` entries are penalised. `accuracy` is the share of the gain it may miss."""
     step, slopes = np.zeros(len(w)), gradient.copy()
     total = 0.0
     for _ in range(MAX_ROUNDS):

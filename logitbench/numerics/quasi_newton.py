@@ -17,7 +17,7 @@ class Corrections:
         self.count = 0
 
     def add(self, step: Array, change: Array) -> float:
-        """Take a step and the change of the gradient over it. Returns their product, or 0 if it is of no use."""
+        """Take a step and the change of the gradient over it. Returns their product, or 0 if it is no use."""
         product = dot(step, change)
         if not product > 1e-300:
             return 0.0

@@ -17,8 +17,7 @@ from logitbench.numerics.sampling import draw
 from logitbench.objective import Objective, Point
 from logitbench.objective.design import GRAM_ROWS
 from logitbench.objective.hessian import add_pair
-from logitbench.objective.objective import add_penalty_and_intercepts
-from logitbench.objective.penalty import penalty_slack
+from logitbench.objective.penalty import add_penalty_and_intercepts, penalty_slack
 from logitbench.objective.products import dense_gram, gather, scatter, sparse_gram
 
 MAX_STEPS = 40
@@ -86,7 +85,8 @@ def _steps(
         direction = shift_intercepts(step.copy(), origin, count, -1.0)
         change = _times(values, indices, starts, direction, outputs, p)
         length, w, margins, loss, residuals, curvature = search(
-            w, margins, loss, residuals, curvature, direction, change, y, weights, classes, l1, l2, count, 1.0, 0.1
+            w, margins, loss, residuals, curvature, direction, change,
+            y, weights, classes, l1, l2, count, 1.0, 0.1,
         )  # fmt: skip
         if not length:
             break

@@ -10,10 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from logitbench.compiled import Array, Indices
-from logitbench.compiled.threads import in_parts, summed
-from logitbench.objective import products, thin_products
+from logitbench.compiled.threads import blas_is_held, in_parts, summed
+from logitbench.objective import dense_products, products
 
-BLOCK = 250_000  # values that are converted or scaled at a time
 GRAM_ROWS = 384  # scaled at a time, and still in the cache when BLAS reads them
 FEW_OUTPUTS = 4  # a pass for each is then quicker than a short loop for each value
 _UNSIGNED = {4: np.uint32, 8: np.uint64}
@@ -77,8 +76,12 @@ class Design:
             return Design.of(self.matrix.tocsr() if by_rows else self.matrix.tocsc(), self.meter)
         return Design(read_only(np.array(self.matrix, order="C" if by_rows else "F")), self.meter)
 
-    def rows(self, rows: Indices | slice) -> Design:
-        return self._cut(self.matrix[rows])
+    def rows(self, rows: Indices) -> Design:
+        if self.is_sparse:
+            return self._cut(self.matrix[rows])
+        out = np.empty((len(rows), self.p), self.matrix.dtype)
+        in_parts(out.size, len(rows), dense_products.copy_rows, self.matrix, rows, out)
+        return self._cut(out)
 
     def in_single_precision(self, origin: Array) -> Design:
         """A dense X, rounded to seven digits about `origin`, with products in that precision."""
@@ -118,13 +121,12 @@ class Design:
         return 1 < outputs <= 16 and self.by_rows and self.p >= 64 and self.nnz > 100_000
 
     def _dense_dot(self, coef: Array) -> Array:
-        if self._is_thin(len(coef)):
-            out = np.empty((self.n, len(coef)))
-            in_parts(self.nnz, self.n, thin_products.times, self.matrix, np.ascontiguousarray(coef), out)
-            return out
-        if self.matrix.dtype == coef.dtype:
+        if not self._is_thin(len(coef)) and not blas_is_held() and self.matrix.dtype == coef.dtype:
             return np.dot(self.matrix, coef.T)
-        return np.vstack([np.dot(self.matrix[rows], coef.T) for rows in self._blocks(self.n)])
+        out = np.empty((self.n, len(coef)))
+        times = dense_products.times if self._is_thin(len(coef)) else dense_products.blas_times
+        in_parts(self._thread_work(len(coef)), self.n, times, self.matrix, np.ascontiguousarray(coef), out)
+        return out
 
     def transposed_dot(self, residuals: Array) -> Array:
         """residuals' @ X"""
@@ -138,12 +140,18 @@ class Design:
         return self._dense_transposed_dot(residuals)
 
     def _dense_transposed_dot(self, residuals: Array) -> Array:
-        if self._is_thin(residuals.shape[1]):
-            by = np.ascontiguousarray(residuals)
-            return summed(self.nnz, self.n, thin_products.transposed_times, self.matrix, by)
-        if self.matrix.dtype == residuals.dtype:
+        outputs = residuals.shape[1]
+        if not self._is_thin(outputs) and not blas_is_held() and self.matrix.dtype == residuals.dtype:
             return np.dot(residuals.T, self.matrix)
-        return sum(np.dot(residuals[rows].T, self.matrix[rows]) for rows in self._blocks(self.n))  # type: ignore[return-value]
+        times = (
+            dense_products.transposed_times
+            if self._is_thin(outputs)
+            else dense_products.blas_transposed_times
+        )
+        return summed(self._thread_work(outputs), self.n, times, self.matrix, np.ascontiguousarray(residuals))
+
+    def _thread_work(self, outputs: int) -> float:
+        return self.nnz * (0.2 + 0.1 * outputs) * (self._is_thin(outputs) or blas_is_held())
 
     def _sparse_product(self, along_lines: bool, by: Array, length: int) -> Array:
         by, width = np.ascontiguousarray(by), by.shape[1]
@@ -157,10 +165,6 @@ class Design:
 
     def _over_lines(self, kernel: Any, *arguments: Any, width: int = 1) -> Array:
         return summed(self.nnz * width, self.n if self.by_rows else self.p, kernel, *self.lines, *arguments)
-
-    def _blocks(self, count: int) -> list[slice]:
-        size = max(BLOCK // (self.p + 1), 512 if self.p < 4096 else 8)
-        return [slice(first, first + size) for first in range(0, count, size)]
 
     @cached_property
     def origin(self) -> Array:
@@ -216,7 +220,8 @@ class Design:
                 work, len(rows), products.sparse_gram, *self._row_major.lines, rows, weights, self.p
             )
         block = np.empty((min(len(rows), GRAM_ROWS) or 1, self.p + 1), np.float32 if single else np.float64)
-        return products.dense_gram(self.matrix, rows, weights, origin, block, 0, len(rows))
+        arguments = self.matrix, rows, weights, origin, block
+        return summed(work / 30 * blas_is_held(), len(rows), products.dense_gram, *arguments)
 
     def row_products(self) -> Array:
         """X X'"""
@@ -268,6 +273,6 @@ def _empty(by_rows: bool, shape: tuple[int, int]) -> Any:
 
 
 def _holding(matrix: Any, *arrays: Any) -> Any:
-    """The matrix, with read-only views of arrays in canonical form. SciPy's checks would outlast a small fit."""
+    """With read-only views of arrays in canonical form. SciPy's checks would outlast a small fit."""
     matrix.data, matrix.indices, matrix.indptr = (read_only(np.ascontiguousarray(array)) for array in arrays)
     return matrix

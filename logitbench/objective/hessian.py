@@ -1,6 +1,6 @@
-"""Assembles the Hessian from one weighted Gram matrix for each pair of classes."""
+"""The Hessian, from one weighted Gram matrix for each pair of classes; and a bound on its size."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -34,3 +34,14 @@ def add_pair(hessian: Array, gram: Array, first: int, second: int, outputs: int,
                     hessian[row, offset + b] += sign * gram[a, b]
                 if fit_intercept:
                     hessian[row, outputs * p + column_class] += sign * gram[a, p]
+
+
+def top_eigenvalue(times: Callable[[Array], Array], size: int) -> float:
+    """Of a positive semidefinite operator, by Lanczos iteration, rounded up."""
+    from scipy.sparse.linalg import LinearOperator, eigsh
+
+    start = np.random.default_rng(0).normal(size=size)
+    if size == 1 or not times(start).any():
+        return float(times(np.ones(size))[0])
+    operator = LinearOperator((size, size), lambda v: times(v.ravel()), dtype=np.float64)
+    return float(eigsh(operator, 1, v0=start, ncv=min(size, 8), tol=1e-3)[0][0] * 1.001)

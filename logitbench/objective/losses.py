@@ -136,7 +136,7 @@ def _softmax(
     odds, scratch = np.empty((classes, SOFTMAX_BLOCK)), np.empty((4, SOFTMAX_BLOCK))
     largest, own, others, behind = scratch[0], scratch[1], scratch[2], scratch[3]
     for first in range(np.uint64(start), np.uint64(stop), np.uint64(SOFTMAX_BLOCK)):
-        count = np.uint64(min(SOFTMAX_BLOCK, stop - np.intp(first)))
+        count = np.uint64(min(SOFTMAX_BLOCK, stop - int(np.intp(first))))
         for b in range(count):
             largest[b], others[b] = -np.inf, 0.0
         for k in range(classes):
@@ -231,7 +231,7 @@ def evaluate_rows(
     start: int,
     stop: int,
 ) -> float:
-    """`Loss.evaluate` for kernels. `classes` is None for the binary loss; only the loss in use is compiled."""
+    """`Loss.evaluate` for kernels. `classes` is None for the binary loss; only the one in use compiles."""
     if classes is None:
         return _binary(margins, y, weights, residuals, curvature, start, stop)
     return _softmax(margins, y, weights, residuals, curvature, start, stop)

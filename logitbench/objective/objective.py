@@ -3,42 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from math import log
 from typing import Any
 
 import numpy as np
 
-from logitbench.compiled import Array, Indices, kernel
+from logitbench.compiled import Array, Indices
 from logitbench.compiled.threads import summed
 from logitbench.errors import InputError
 from logitbench.objective.design import Design, Meter, read_only
-from logitbench.objective.hessian import assemble
+from logitbench.objective.hessian import assemble, top_eigenvalue
 from logitbench.objective.losses import binary_sweep, loss_for, second_derivative
-from logitbench.objective.penalty import Penalty
+from logitbench.objective.penalty import Penalty, add_penalty_and_intercepts
+from logitbench.objective.point import Point
 from logitbench.objective.prior import Prior, class_prior
 
 CACHE_VALUES = 500_000  # a dense X beyond this size is worth reading once for both value and gradient
-
-
-@dataclass(slots=True, eq=False)
-class Point:
-    """A vector w with all that follows from its margins. Nothing in it is changed in place."""
-
-    w: Array
-    margins: Array
-    loss: float
-    residuals: Array
-    curvature: Array
-    smooth: float  # the loss and the l2 term
-    cost: float  # all of F
-    gradient: Array | None = None  # filled in by Objective.gradient
-    slack: float | None = None  # filled in by Objective.slack
-
-    @property
-    def evaluated(self) -> tuple[float, Array, Array]:
-        return self.loss, self.residuals, self.curvature
 
 
 class Objective:
@@ -324,22 +305,11 @@ class Objective:
 
     @cached_property
     def lipschitz(self) -> float:
-        """A Lipschitz constant of the gradient, from the top eigenvalue of X'X by Lanczos iteration."""
-        from scipy.sparse.linalg import LinearOperator, eigsh
-
+        """A Lipschitz constant of the gradient, from the top eigenvalue of X'X."""
         plain = self.on(self.design, y=np.zeros_like(self.y), n_classes=2, alpha=0.0)
         weights = self.loss.weights[:, None]
-
-        def times(v: Array) -> Array:
-            return plain.pull_back(weights * plain.margins(v.ravel()), v.ravel())
-
-        start = np.random.default_rng(0).normal(size=plain.size)
-        if plain.size == 1 or not times(start).any():
-            largest = times(np.ones(plain.size))[0]
-        else:
-            operator = LinearOperator((plain.size, plain.size), times, dtype=np.float64)
-            largest = eigsh(operator, 1, v0=start, ncv=min(plain.size, 8), tol=1e-3)[0][0] * 1.001
-        return max(float(self.loss.largest_curvature * largest + self.l2), 1e-300)
+        largest = top_eigenvalue(lambda v: plain.pull_back(weights * plain.margins(v), v), plain.size)
+        return max(self.loss.largest_curvature * largest + self.l2, 1e-300)
 
     # Predictions
 
@@ -351,25 +321,3 @@ class Objective:
     def predict(self, w: Array | Point) -> Indices:
         margins = self.at(w).margins
         return (margins[:, 0] > 0).astype(np.intp) if self.n_outputs == 1 else margins.argmax(axis=1)
-
-
-@kernel
-def add_penalty_and_intercepts(correlations: Array, residuals: Array, w: Array, l2: float) -> Array:
-    """The gradient of the smooth part, from residuals' @ X."""
-    outputs, p = correlations.shape
-    out = np.zeros(len(w))
-    for k in range(outputs):
-        offset = np.uint64(k * p)
-        for j in range(np.uint64(p)):
-            out[offset + j] = correlations[k, j] + l2 * w[offset + j]
-    sums = out[outputs * p :]
-    if len(sums) == 1:
-        flat, total = residuals.reshape(-1), 0.0
-        for i in range(len(flat)):
-            total += flat[i]
-        sums[0] = total
-    elif len(sums):
-        for i in range(len(residuals)):
-            for k in range(outputs):
-                sums[k] += residuals[i, k]
-    return out

@@ -109,3 +109,25 @@ def penalty_slack(w: Array, gradient: Array, l1: float, l2: float, count: int) -
     factor, conjugate = _conjugate(gradient, w[:count], l2, l1, l2)
     absolute, squares = penalty_parts(w, l1, l2, count)
     return absolute + squares + conjugate + factor * (dot(gradient[:count], w[:count]) - 2.0 * squares)
+
+
+@kernel
+def add_penalty_and_intercepts(correlations: Array, residuals: Array, w: Array, l2: float) -> Array:
+    """The gradient of the smooth part, from residuals' @ X."""
+    outputs, p = correlations.shape
+    out = np.zeros(len(w))
+    for k in range(outputs):
+        offset = np.uint64(k * p)
+        for j in range(np.uint64(p)):
+            out[offset + j] = correlations[k, j] + l2 * w[offset + j]
+    sums = out[outputs * p :]
+    if len(sums) == 1:
+        flat, total = residuals.reshape(-1), 0.0
+        for i in range(len(flat)):
+            total += flat[i]
+        sums[0] = total
+    elif len(sums):
+        for i in range(len(residuals)):
+            for k in range(outputs):
+                sums[k] += residuals[i, k]
+    return out

@@ -1,5 +1,7 @@
 """Kernels behind the design matrix. Those that end in `start, stop` take a range of its lines."""
 
+from typing import Any
+
 import numpy as np
 
 from logitbench.compiled import Array, Indices, kernel
@@ -121,7 +123,7 @@ def row_norms(
 def dense_gram(
     X: Array, rows: Indices, weights: Array, origin: Array, block: Array, start: int, stop: int
 ) -> Array:
-    """The sum of weight * [x - origin, 1] [x - origin, 1]' over the given rows, in the precision of `block`."""
+    """The sum of weight * [x - origin, 1] [x - origin, 1]' over `rows`, in the precision of `block`."""
     p = X.shape[1]
     scaled, total = np.empty(block.shape, block.dtype), np.zeros((p + 1, p + 1), block.dtype)
     for first in range(start, stop, len(block)):
@@ -205,7 +207,7 @@ def round_lines(values: Array, starts: Indices, by_rows: bool, origin: Array, ou
 
 
 @kernel
-def round_residuals(residuals: Array) -> tuple[Array, Array]:
+def round_residuals(residuals: Array) -> tuple[Any, Array]:
     """RESIDUAL_SCALE * residuals in single precision, and each column's sum."""
     single, sums = np.empty(residuals.shape, np.float32), np.zeros(residuals.shape[1])
     flat, out = residuals.reshape(-1), single.reshape(-1)

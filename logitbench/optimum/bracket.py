@@ -40,7 +40,7 @@ class Bracket:
         return self.point.cost - self.lower_bound
 
     def is_within(self, width: float) -> bool:
-        """Whether the fitted probabilities prove it. They are tried only once the gradient says that they may."""
+        """Whether the fitted probabilities prove it. They are tried once the gradient says they may."""
         objective, point = self.objective, self.point
         if objective.alpha and self.width > width >= objective.slack(point):
             self.lower_bound = max(self.lower_bound, fitted_bound(objective, point))
@@ -62,7 +62,7 @@ class Bracket:
         return not (self.objective.alpha or self.lower_bound != 0 or self.separation == "complete")
 
     def _descend(self, width: float, every_step: bool) -> Iterator[None]:
-        """Cheap steps, until they prove enough, or have converged and Newton's proof is the cheaper way on."""
+        """Cheap steps, until they prove enough, or have converged and Newton's proof costs less."""
         objective, settled = self.objective, 0
         for iterate in fastest_iterates(objective, 0.0 if every_step else width):
             point = objective.at(iterate.at, with_gradient=True)

@@ -58,6 +58,7 @@ def test_alpha_max_is_where_the_first_coefficient_enters(ratio, is_zero):
 
 def test_out_of_time_the_bracket_still_holds():
     X, y, settings, known, _ = KNOWN["multinomial l2"]
-    optimum = certify_optimum(lb.Objective(X, y, **settings), time_budget=0)
+    # Repeated rows keep the optimum, and make the problem too large to be solved in one step.
+    optimum = certify_optimum(lb.Objective(X.repeat(30, axis=0), y.repeat(30), **settings), time_budget=0)
     assert optimum.lower_bound <= known <= optimum.cost
     assert not optimum.is_certified(1e-6)

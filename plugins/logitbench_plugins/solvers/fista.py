@@ -18,7 +18,7 @@ def fista(objective: lb.Objective) -> Iterates:
     x = y = objective.at(objective.start())
     gradient = objective.gradient(y)
     curvature = gradient @ objective.hessian_vector(y, gradient)
-    t, step = 1.0, (gradient @ gradient / curvature if curvature > 0 else 1.0)
+    t, step = 1.0, float(gradient @ gradient / curvature if curvature > 0 else 1.0)
     while True:
         gradient = objective.gradient(y)
         while True:

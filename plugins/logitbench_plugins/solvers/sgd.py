@@ -52,7 +52,7 @@ def _descend(
     factors, batch = factors * objective.loss.weights, min(batch, len(rows))
     steps_per_epoch = -(-len(rows) // batch)
     if rate is None:
-        of_a_row = objective.loss.weights @ objective.row_lipschitz()
+        of_a_row = float(objective.loss.weights @ objective.row_lipschitz())
         rate = 1 / (2 * of_a_row / batch + (objective.lipschitz if batch > 1 else objective.l2) or 1.0)
     # 1/t is the best schedule only if the curvature is known to be large enough.
     schedule = schedule or ("inverse" if objective.l2 * len(rows) > 0.1 else "sqrt")

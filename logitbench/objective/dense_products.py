@@ -1,11 +1,43 @@
-"""A dense X, stored by rows, times a few vectors. BLAS first copies X, which here takes as long as the product.
+"""Products of a range of the rows of a dense X, in the precision of `by`.
 
-Both kernels hold four rows by two outputs in registers, and work in the precision of `by`.
+With a few outputs, BLAS spends as long on copying X as on the product. The two kernels do without, and hold
+four rows by two outputs in registers.
 """
 
 import numpy as np
 
-from logitbench.compiled import Array, kernel
+from logitbench.compiled import Array, Indices, kernel
+
+BLOCK = 250_000  # values of X that are converted at a time
+
+
+def _blocks(X: Array, by: Array, start: int, stop: int) -> list[slice]:
+    size = stop - start if X.dtype == by.dtype else max(BLOCK // X.shape[1], 512 if X.shape[1] < 4096 else 8)
+    return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
+
+
+def blas_times(X: Array, by: Array, out: Array, start: int, stop: int) -> None:
+    for rows in _blocks(X, by, start, stop):
+        out[rows] = X[rows].astype(by.dtype, copy=False) @ by.T
+
+
+def blas_transposed_times(X: Array, by: Array, start: int, stop: int) -> Array:
+    product = (
+        np.dot if X.flags.c_contiguous else np.matmul
+    )  # dot lets go of the GIL; matmul takes a slice as it is
+    parts = (product(by[rows].T, X[rows]) for rows in _blocks(X, by, start, stop))
+    return sum(parts)  # type: ignore[return-value]
+
+
+@kernel
+def copy_rows(X: Array, rows: Indices, out: Array, start: int, stop: int) -> None:
+    """In tiles, which suit either order of X."""
+    for first in range(start, stop, 64):
+        for left in range(0, X.shape[1], 128):
+            for at in range(first, min(first + 64, stop)):
+                i = np.uint64(rows[at])
+                for j in range(np.uint64(left), np.uint64(min(left + 128, X.shape[1]))):
+                    out[at, j] = X[i, j]
 
 
 @kernel
