@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf, 
 from logitbench.hooks import Data
 
 Format = Literal["csv", "parquet", "xlsx", "libsvm", "arff", "npz"]
-COMPRESSIONS = (".gz", ".bz2", ".xz")
+COMPRESSIONS = (".gz", ".gzip", ".bz2", ".xz")
 DEFAULT_TEST_SIZE = 0.25
 
 # A column is given by its name or by its number, counted from 1; -1 is the last.

@@ -5,6 +5,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from bs4.dammit import UnicodeDammit
 
 MISSING = ("?", "NA", "N/A", "NaN", "null", "#N/A", "<NA>", "NaT", "\\N")
 # Among words these may well mean something.
@@ -33,6 +37,13 @@ _DATE = re.compile(
     rf"|\d\d?\.? (?:de )?[^\W\d]{{3,10}}\.? (?:de )?(?:19|20)\d\d|\d{{4}}[年년] ?\d\d?[月월] ?\d\d?[日일])"
     rf"(?:,?[ t]{_TIME})?|{_TIME}"
 )
+
+
+def decoded(content: bytes) -> "UnicodeDammit":
+    """By the byte-order mark, else as UTF-8, else as Windows-1252."""
+    from bs4.dammit import UnicodeDammit
+
+    return UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
 
 
 def tidy(text: str) -> str:

@@ -4,13 +4,13 @@ import re
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import Composer, MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 from ruamel.yaml.reader import ReaderError
 
+from logitbench.datasets.text import decoded
 from logitbench.errors import InputError
 from logitbench.suite.document import Item
 
@@ -65,10 +65,8 @@ def _text_of(path: Path) -> str:
         raise InputError(f"{path}: {error.strerror}") from None
     if len(content) > MAX_BYTES:
         raise InputError(f"{path}: it is larger than {MAX_BYTES:,} bytes, which is the limit for a suite")
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if text is None:
-        raise InputError(f"{path}: it is not a text file, so it is not a suite")
-    lines = re.sub(r"\r\n?", "\n", str(text)).replace("\N{NO-BREAK SPACE}", " ")
+    text = decoded(content).unicode_markup or ""
+    lines = re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
     return _LOOSE_TAB.sub(lambda match: " " if match[1] else match[0], lines)
 
 

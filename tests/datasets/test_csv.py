@@ -28,9 +28,6 @@ FORMS = {
     "excel unicode text": as_csv(customers(), delimiter="\t", lineterminator="\r\n").encode("utf-16"),
     "windows-1252": CLEAN.encode("cp1252"),
     "some accents apart": "".join(LINES[:30]) + unicodedata.normalize("NFD", "".join(LINES[30:])),
-    "gzip": gzip.compress(CLEAN.encode()),
-    "bzip2": bz2.compress(CLEAN.encode("utf-16")),
-    "xz": lzma.compress(CLEAN.encode()),
     "tabs": as_csv(customers(), delimiter="\t"),
     "bars": as_csv(customers(), delimiter="|"),
     "decimal commas": as_csv(changed("spend", lambda v, _: str(v).replace(".", ",")), delimiter=";"),
@@ -68,6 +65,19 @@ def test_every_saved_form_gives_the_same_matrix(read, form):
     data = read(FORMS[form], target="churned")
     assert_is_customers(data)
     assert not any("no label" in note for note in data.notes)
+
+
+@pytest.mark.parametrize(("ending", "packer"), [("gz", gzip), ("GZIP", gzip), ("bz2", bz2), ("xz", lzma)])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_packed_file_goes_by_its_ending(read, ending, packer, encoding):
+    packed = packer.compress(CLEAN.encode(encoding))
+    data = read(packed, f"churn.csv.{ending}", target="churned")
+    assert_is_customers(data)
+    assert not any("no label" in note for note in data.notes)
+    with pytest.raises(lb.InputError, match=rf"churn\.csv\.{ending}: cannot unpack"):
+        read(packed[:-30], f"churn.csv.{ending}", target="churned")
+    with pytest.raises(lb.InputError, match=r"churn\.csv: cannot read it as text.*packed"):
+        read(packed, target="churned")
 
 
 @pytest.mark.parametrize("target", [8, "8", -1])
@@ -136,7 +146,6 @@ def test_headers_are_told_from_data(read, text, X):
         (LINES[0], "no rows"),
         ("\n\n", "no rows"),
         ("", "empty"),
-        (gzip.compress(CLEAN.encode())[:-30], "cannot unpack"),
         (CLEAN.replace("churned", "churn"), "did you mean 'churn'"),
         ("".join(LINES[1:]), "no header was found"),
     ],
@@ -163,6 +172,12 @@ def test_what_comes_after_the_first_lines_is_read_with_the_same_care(read):
     rows[-1][0] = "oops"
     with pytest.raises(lb.InputError, match="line 30001, column 1"):
         read(as_csv(rows, ["x", "c", "y"]))
+
+
+def test_a_character_is_whole_wherever_it_falls(read):
+    text = "x,y\n" + "1,a\n" * 16_382 + "25,é\n" * 2
+    assert text.encode().index("é".encode()) == 2**16 - 1
+    assert read(text).classes == ["a", "é"]
 
 
 def test_each_guess_can_be_overridden(read):

@@ -1,5 +1,7 @@
 import gzip
 import io
+from decimal import Decimal
+from functools import partial
 
 import numpy as np
 import openpyxl
@@ -107,6 +109,43 @@ def test_categories_of_numbers_stay_categories(read):
     for data in (in_memory(table), read(saved(table.to_parquet), "a.parquet")):
         assert data.feature_names == ["zone=1", "zone=2", "zone=3"]
         assert data.y.tolist() == [1, 0, 0, 1]
+
+
+def test_new_rows_for_a_file_with_no_header(read):
+    text = "no,1.5,a\nyes,2.5,b\nno,4,b\nyes,3,a\n"
+    data, rows = read(text, target=1), pd.read_csv(io.StringIO(text), header=None)
+    for new in (rows, rows.drop(columns=0), rows[[2, 1]], rows.to_numpy()):
+        assert dense(data.encode(new)).tolist() == [[1.5, 1, 0], [2.5, 0, 1], [4, 0, 1], [3, 1, 0]]
+    with pytest.raises(lb.InputError, match="column 3"):
+        data.encode(rows.drop(columns=0).set_axis([0, 1], axis=1))
+
+
+def test_stored_decimals_are_numbers(read):
+    table = pd.DataFrame({"x": [Decimal("1.234"), None, Decimal("7.100")], "y": [0, 1, 1]})
+    data = read(saved(table.to_parquet), "a.parquet", impute="zero")
+    assert data.X.ravel().tolist() == [1.234, 0, 7.1]
+
+
+def test_periods_are_dates(read):
+    months = pd.PeriodIndex(["1970-02", None, "1971-01"], freq="M")
+    table = pd.DataFrame({"month": months, "x": [1.5, 2, 3], "y": [0, 1, 1]})
+    for load in (partial(in_memory, table), partial(read, saved(table.to_parquet), "a.parquet")):
+        assert load().feature_names == ["x"]
+        assert load(keep="month", impute="zero").X[:, 0].tolist() == [31, 0, 365]
+
+
+@pytest.mark.parametrize("ending", ["gz", "gzip"])
+def test_a_parquet_file_named_for_its_own_compression(read, ending):
+    content = saved(partial(frame().to_parquet, compression="gzip"))
+    assert_is_customers(read(content, f"churn.parquet.{ending}", target="churned"))
+
+
+@pytest.mark.parametrize("layout", ["csr", "csc", "coo", "bsr", "dia"])
+def test_npz_takes_what_scipy_saves(read, layout):
+    X = np.arange(6.0).reshape(3, 2)
+    arrays = np.load(io.BytesIO(saved(lambda f: sparse.save_npz(f, sparse.csr_array(X).asformat(layout)))))
+    data = read(saved(lambda f: np.savez(f, y=[1, 0, 1], **arrays)), "a.npz")
+    np.testing.assert_array_equal(data.X.toarray(), X)
 
 
 def test_labels_given_twice_are_refused():

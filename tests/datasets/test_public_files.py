@@ -4,7 +4,10 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 
 import logitbench as lb
 
@@ -57,14 +60,17 @@ def test_adult_test_labels_end_in_a_full_stop():
         lb.read_data(public("adult.data.bz2"), target=15, test_path=public("adult.test.bz2"))
 
 
-@pytest.mark.parametrize("storage", ["dense", "sparse"])
-def test_bank_has_its_known_optimum(storage):
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.metrics import log_loss
+def optimum(X, y):
+    model = LogisticRegression(solver="newton-cholesky", tol=1e-10).fit(X, y)
+    return log_loss(y, model.predict_proba(X)) + (model.coef_**2).sum() / 2 / len(y)
 
-    data = lb.read_data(
-        public("bank-additional-full.csv.bz2"), test_size=0, standardize=True, storage=storage
-    )
+
+@pytest.mark.parametrize("storage", ["dense", "sparse"])
+def test_bank_has_the_optimum_that_pandas_gives_it(storage):
+    path = public("bank-additional-full.csv.bz2")
+    data = lb.read_data(path, test_size=0, standardize=True, storage=storage)
     assert data.X.shape == (41188, 63)
-    model = LogisticRegression(solver="newton-cholesky", tol=1e-10).fit(data.X, data.y)
-    print(log_loss(data.y, model.predict_proba(data.X)) + (model.coef_**2).sum() / 2 / 41188)
+    table = pd.read_csv(path, sep=";")
+    X = pd.get_dummies(table.drop(columns="y")).to_numpy(float)
+    expected = optimum((X - X.mean(axis=0)) / X.std(axis=0), table["y"] == "yes")
+    assert optimum(data.X, data.y) == pytest.approx(expected, abs=1e-9)

@@ -58,6 +58,10 @@ def test_a_saved_suite_loads_as_itself(rich, load, registry):
         assert again.resolved() == rich.resolved()
 
 
+def test_utf8_is_not_taken_for_another_encoding(load):
+    assert load("datasets: {name: €5 plan, path: mine.yaml}").problems()[0].dataset.name == "€5 plan"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
 def test_saved_forms(rich, load, encoding, newline):

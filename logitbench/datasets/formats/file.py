@@ -8,17 +8,17 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from itertools import filterfalse
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
 from typing import Any, TextIO
 
+from logitbench.datasets.text import decoded
 from logitbench.errors import InputError
 
 BLOCK = 1 << 22
 _SLOW_SIZE = 20_000_000  # bytes; a smaller file is read before a progress bar could be seen
-_OPENERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".gzip": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 class DataFile:
@@ -29,10 +29,10 @@ class DataFile:
         self._encoding, self._open_files, self._shows_progress = encoding, open_files, progress
         try:
             with path.open("rb") as stream:
-                self._magic = stream.read(8)
+                first_byte = stream.read(1)
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from None
-        if not self._magic:
+        if not first_byte:
             raise InputError(f"{path}: the file is empty")
 
     def __str__(self) -> str:
@@ -40,7 +40,7 @@ class DataFile:
 
     @cached_property
     def unpacked(self) -> Path:
-        opener = next((opener for magic, opener in _OPENERS.items() if self._magic.startswith(magic)), None)
+        opener = _OPENERS.get(self.path.suffix.lower())
         if opener is None:
             return self.path
         copy = self._scratch()
@@ -62,7 +62,9 @@ class DataFile:
     def utf8(self) -> Path:
         """The text in UTF-8, perhaps after a byte-order mark."""
         try:
-            encoding = codecs.lookup(self._encoding or self._detected_encoding()).name
+            encoding = codecs.lookup(
+                self._encoding or decoded(self.unpacked.read_bytes()).original_encoding or ""
+            ).name
             if encoding == "utf-8":
                 return self.unpacked
             copy = self._scratch()
@@ -96,19 +98,10 @@ class DataFile:
             task = bar.add_task(f"{verb} {self.path.name!r}", total=size)
             yield lambda done: bar.update(task, completed=min(done, size))
 
-    def _detected_encoding(self) -> str:
-        from bs4.dammit import UnicodeDammit
-
-        # ASCII says nothing about the encoding, so the library is shown the first lines with anything else.
-        with self.unpacked.open("rb") as stream:
-            blocks = iter(lambda: stream.read(1 << 16), b"")
-            sample = next(filterfalse(bytes.isascii, blocks), b" ") + stream.readline()
-        whole_units = sample + b"\0" * (-len(sample) % 4)
-        return str(UnicodeDammit(whole_units, user_encodings=["utf-8", "cp1252"]).original_encoding)
-
     def _undecodable(self, error: Exception) -> InputError:
         return InputError(
-            f"{self}: cannot read it as text ({error}); set encoding, or format if it is not text"
+            f"{self}: cannot read it as text ({error}); set encoding, or if it is packed or is not text, "
+            "give it the usual ending or set format"
         )
 
     def _scratch(self) -> Path:

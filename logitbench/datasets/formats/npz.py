@@ -19,18 +19,19 @@ _WEIGHT_NAMES = ("sample_weight", "weight", "weights")
 def read(file: DataFile, spec: DatasetSpec) -> Arrays:
     try:
         # Unpickling would run whatever code the file holds.
-        with file.unpacked.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as archive:
+        with file.path.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as archive:
             names = {name.lower(): name for name in archive.files}
 
             def first(*candidates: object) -> Any:
                 found = [names[key] for name in candidates if (key := str(name).lower()) in names]
                 return archive[found[0]] if found else None
 
-            X = _sparse(archive) if "indptr" in names else first("x", "data", "features", "arr_0")
+            is_sparse = "indptr" in names or {"format", "shape"} <= names.keys()
+            X = _sparse(file, archive) if is_sparse else first("x", "data", "features", "arr_0")
             y = first(*(_LABEL_NAMES if spec.target is None else [spec.target]))
             weights = first(*(_WEIGHT_NAMES if spec.weight is None else [spec.weight]))
             feature_names = first("feature_names")
-    except (OSError, ValueError, KeyError, BadZipFile, ZlibError) as error:
+    except (OSError, ValueError, KeyError, NotImplementedError, BadZipFile, ZlibError) as error:
         raise InputError(f"{file}: cannot read it as npz: {error}") from None
     for wanted, array in (("X", X), (spec.target or "y", y), (spec.weight, weights)):
         if wanted and array is None:
@@ -41,10 +42,13 @@ def read(file: DataFile, spec: DatasetSpec) -> Arrays:
     return Arrays(str(file), X, y, weights, feature_names, notes=notes, has_chosen_columns=True)
 
 
-def _sparse(archive: Any) -> Any:
-    from scipy.sparse import csc_array, csr_array
+def _sparse(file: DataFile, archive: Any) -> Any:
+    from scipy.sparse import csr_array, load_npz
 
-    kind = csc_array if "format" in archive and archive["format"].astype(str) == "csc" else csr_array
-    X = kind((archive["data"], archive["indices"], archive["indptr"]), shape=tuple(archive["shape"]))
-    X.check_format(full_check=True)  # an index out of range would be read past the end of an array
+    if "format" in archive:
+        X = load_npz(file.path)
+    else:
+        X = csr_array((archive["data"], archive["indices"], archive["indptr"]), shape=tuple(archive["shape"]))
+    if hasattr(X, "indptr"):
+        X.check_format(full_check=True)  # an index out of range would be read past the end of an array
     return X

@@ -26,7 +26,7 @@ class _Sheet(NamedTuple):
 
 def read(file: DataFile, spec: DatasetSpec) -> Table:
     try:
-        with file.unpacked.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+        with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             sheet, names = _chosen(_sheets(book, spec, file), spec), book.sheet_names
     except CalamineError as error:
         raise InputError(

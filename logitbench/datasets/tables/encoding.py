@@ -1,5 +1,6 @@
 """The levels of a category, and the matrix of a table's features."""
 
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -101,7 +102,11 @@ def positions_in(table: Table, wanted: Sequence[str]) -> list[int]:
 
 
 def encode_frame(frame: Any, recipe: Recipe) -> Any:
-    table = table_of_frame(frame, "the new rows")
+    labels, names = list(getattr(frame, "columns", ())), None
+    is_unnamed = all(re.fullmatch(r"column \d+", feature.name) for feature in recipe.features)
+    if is_unnamed and labels and all(isinstance(label, int) for label in labels):
+        names = [f"column {label + 1}" for label in labels]  # with no header, pandas counts from 0
+    table = table_of_frame(frame, "the new rows", names)
     rows, columns = np.arange(table.n_rows), []
     for j, feature in zip(
         positions_in(table, [f.name for f in recipe.features]), recipe.features, strict=True

@@ -49,6 +49,8 @@ def _column(name: str, values: Any) -> Column:
     series = pd.Series(values)
     if isinstance(series.dtype, pd.SparseDtype):
         series = series.sparse.to_dense()
+    if isinstance(series.dtype, pd.PeriodDtype):
+        series = series.dt.to_timestamp()
     if isinstance(series.dtype, pd.CategoricalDtype):
         column = _column(name, series.astype(object))
         return Column(column.name, column.values, column.words, "category")

@@ -36,6 +36,8 @@ class Column:
         if types.is_duration(kind):
             cells = cells.cast(pa.duration("us"), safe=False).cast(pa.int64())
             return cls(name, cells.to_numpy() / 1e6, declared="number")
+        if types.is_decimal(kind) and kind.scale > 0:  # with no fraction it may be a long ID
+            cells, kind = cells.cast(pa.string()), pa.float64()  # the direct cast can be off by a bit
         is_exact = types.is_integer(kind) and all(
             abs(v.as_py() or 0) <= 2**53 for v in pc.min_max(cells).values()
         )

@@ -3,11 +3,13 @@
 import os
 import re
 import warnings
+from itertools import product
 from pathlib import Path
 
 import logitbench as lb
 
 _LIBSVM_URL = "https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets"
+_ENDINGS = ("", ".bz2", ".xz")
 
 
 def _cache(collection: str) -> Path:
@@ -68,13 +70,15 @@ def _fetch(name: str, url: str) -> Path:
     from requests import HTTPError
 
     file = _cache("libsvm") / sha256(url.encode()).hexdigest()[:8] / name.replace("/", "+")
+    for end in _ENDINGS:
+        if (cached := file.with_name(file.name + end)).is_file():
+            return cached
     pooch.get_logger().setLevel("WARNING")
     # The collection files a name under one of two tasks, and packs only the larger files.
-    for address in (
-        f"{url}/{task}/{name}{end}" for task in ("binary", "multiclass") for end in ("", ".bz2", ".xz")
-    ):
+    for task, end in product(("binary", "multiclass"), _ENDINGS):
+        address = f"{url}/{task}/{name}{end}"
         try:
-            return Path(pooch.retrieve(address, known_hash=None, fname=file.name, path=file.parent))
+            return Path(pooch.retrieve(address, known_hash=None, fname=file.name + end, path=file.parent))
         except HTTPError as error:
             if error.response is None or error.response.status_code not in (300, 404):
                 raise lb.InputError(f"the LIBSVM collection could not give {name!r}: {error}") from None
