@@ -28,4 +28,5 @@ solvers:
   - glum
   - glmnet
   - cyanure
-timeout: 5
+timeout: 3
+warmup_timeout: 45

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -37,7 +38,10 @@ def kernel(function: Callable[..., Any]) -> Any:
     """Compile at the first call, once per install. The kernel runs without the GIL."""
     # numba notices edits only in a kernel's own file, so the files that it calls into go into the cache name.
     function.__qualname__ += f"_{sha256(_imported_digests(function.__globals__)).hexdigest()[:8]}"
-    return numba.njit(cache=True, nogil=True, fastmath=_REORDER, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, fastmath=_REORDER, error_model="numpy")(function)
+    with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
+        compiled.enable_caching()
+    return compiled
 
 
 def inlined(function: Callable[..., Any]) -> Any:

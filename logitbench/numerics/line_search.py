@@ -108,4 +108,6 @@ def search(
         else:
             secant = low_slope / (low_slope - high_slope)
             length = low + width * (min(secant, 0.9) if secant > 0.1 else 0.1)
+    if not rise <= 1e3 * ROUNDING * loss:  # so far out that rounding has misled the slopes
+        return 0.0, w, margins, loss, residuals, curvature
     return length, moved(w, length, direction), new, new_loss, new_residuals, new_curvature

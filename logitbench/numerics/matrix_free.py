@@ -1,5 +1,6 @@
 """Methods for where the Hessian is too dear to form. Each hands over once a dearer one would be quicker."""
 
+from dataclasses import replace
 from math import inf, log
 
 from logitbench.numerics import costs
@@ -21,9 +22,10 @@ MAX_L1_STEPS = 500
 
 def preconditioned_lbfgs(objective: Objective, point: Point, width: float) -> Method:
     """L-BFGS on top of a first guess that follows the curvature as it changes."""
-    problem = objective
+    problem, start = objective, point
     if _deserves_a_copy(objective):
         problem = objective.on(objective.design.in_single_precision(origin_of(objective)))
+        point = replace(start)  # which must not be left with a rounded gradient
     guess = _Guess(problem, point)
     memory = min(max(objective.nnz // objective.n_features // 2, 5), 20)
     method, unseen = LimitedMemory(objective, memory, guess.means), 0
@@ -39,6 +41,9 @@ def preconditioned_lbfgs(objective: Objective, point: Point, width: float) -> Me
             continue
         if problem is not objective and (is_stuck or problem.slack(point) <= width):
             problem, point, length = objective, objective.at(point.w, with_gradient=True), 1.0
+            if not point.cost < start.cost:  # X is beyond what single precision can hold
+                point, guess = start, _Guess(objective, start)
+                method = LimitedMemory(objective, memory, guess.means)
         if problem is objective or not width or unseen >= LONGEST_SILENCE:
             yield Iterate(point if problem is objective else point.w, unseen)
             unseen = 0

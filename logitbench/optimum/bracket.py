@@ -98,7 +98,9 @@ class Bracket:
             newton_bound(objective, point, change) if objective.alpha else self._unpenalised(point, change)
         )
         self.lower_bound = max(self.lower_bound, bound)
-        self.point = line_search(objective, point, step, change=change)[0]
+        w = line_search(objective, point, step, change=change)[0].w
+        new = objective.point(w, objective.margins(w))  # a long step in a flat direction can lose every digit
+        self.point = new if new.cost <= point.cost * (1 + 1e-12) else point
 
     def _unpenalised(self, point: Point, change: np.ndarray) -> float:
         """Separated rows get their labels as dual values. The rest must stay well inside, which proves that

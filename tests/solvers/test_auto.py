@@ -1,9 +1,12 @@
 """Each of the methods behind `auto` gets the right answer, on problems that make it the choice."""
 
+import warnings
+
 import numpy as np
 import pytest
 from scipy import sparse
 from scipy.special import softmax
+from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import logitbench as lb
@@ -92,3 +95,13 @@ def test_two_threads_give_the_same_model_and_leave_the_limit_alone(classes, stor
         together = lb.LogitClassifier(tol=1e-12).fit(storage(X), y)
         assert threadpool_info() == before
     assert together.coef_ == pytest.approx(alone.coef_, abs=1e-5)
+
+
+@pytest.mark.parametrize("entries", [np.s_[3, 2], np.s_[:, 0]], ids=["outlier", "column"])
+@pytest.mark.parametrize("factor", [1e9, 1e40])
+def test_huge_values_never_leave_a_model_worse_than_none(entries, factor):
+    X, y = gaussian(1500, 80, 5)
+    X[entries] *= factor
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # a proof may be out of reach
+        model, objective = lb.LogitClassifier(C=1e8).fit(X, y), lb.Objective(X, y)
+    assert objective.value(objective.pack(model.coef_, model.intercept_)) <= objective.null_cost
