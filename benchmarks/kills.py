@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 import logitbench as lb
+from logitbench.results.format import SUPERSEDED_FILE
 
 KEY = ["problem", "solver", "params"]
 WORK = [*KEY, "status", "iterations", "final_cost"]
@@ -23,6 +24,7 @@ def start(suite: Path, option: str, folder: Path) -> psutil.Popen:
 
 
 def saved_times(folder: Path) -> dict[tuple, float]:
+    assert not (folder / SUPERSEDED_FILE).exists(), "rows were measured again; was the code edited meanwhile?"
     results = lb.load(folder)
     times = results.table.set_index(KEY)["time"].to_dict()
     assert len(times) == len(results.table), "a row is there twice"

@@ -89,8 +89,10 @@ def _finite(arrays: Iterable[ArrayLike]) -> Floats:
     return values[np.isfinite(values)]
 
 
-def _plain_or_power(value: float) -> str:
-    return f"{value:g}" if 1e-3 <= value <= 1e4 else power_of_ten(value)
+def _plain_or_powers(ticks: list[float]) -> list[str]:
+    """One notation for a whole axis."""
+    is_plain = all(1e-3 <= tick <= 1e4 for tick in ticks)
+    return [f"{tick:g}" if is_plain else power_of_ten(tick) for tick in ticks]
 
 
 def power_of_ten(value: float) -> str:
@@ -98,9 +100,7 @@ def power_of_ten(value: float) -> str:
     return f"{'' if mantissa == '1' else mantissa + '·'}10{str(int(exponent)).translate(_SUPERSCRIPTS)}"
 
 
-def log_axis(
-    label: str, arrays: Iterable[ArrayLike], write: Callable[[float], str] = _plain_or_power
-) -> Axis:
+def log_axis(label: str, arrays: Iterable[ArrayLike], write: Callable[[float], str] | None = None) -> Axis:
     values = _finite(arrays)
     exponents = np.log10(values[values > 0]) if (values > 0).any() else np.zeros(1)
     margin = max(0.04 * np.ptp(exponents), (0.8 - np.ptp(exponents)) / 2)
@@ -109,9 +109,9 @@ def log_axis(
     mantissas = (1, 2, 5) if high - low < 1.7 else (1, 3) if high - low < 2.7 else (1,)
     decades = [decade for decade in range(math.floor(low), math.ceil(high)) if decade % stride == 0]
     ticks = [float(f"{mantissa}e{decade}") for decade in decades for mantissa in mantissas]
-    return Axis(
-        label, 10**low, 10**high, [(t, write(t)) for t in ticks if 10**low <= t <= 10**high], log=True
-    )
+    ticks = [tick for tick in ticks if 10**low <= tick <= 10**high]
+    labels = map(write, ticks) if write else _plain_or_powers(ticks)
+    return Axis(label, 10**low, 10**high, list(zip(ticks, labels, strict=True)), log=True)
 
 
 def gap_axis(floor: float, top: float) -> Axis:

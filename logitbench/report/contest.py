@@ -93,7 +93,9 @@ class Contest:
     def standings(self) -> pd.DataFrame:
         """A row for each entrant, compared with the leader among those that were timed in the same way.
 
-        The leader is the best placed of the untuned entrants that solved the most problems.
+        The leader is the best head to head of the untuned entrants that solved the most problems. The rest
+        follow by their ratio, so that the order can be read from the table, and those that failed more often
+        than the leader come last.
         """
         rows = []
         solved = self.solved.sum()
@@ -101,13 +103,23 @@ class Contest:
             order = self._order([name for name in self.names if self.about.at[name, "timing"] == timing])
             untuned = [name for name in order if solved[name] and not self.about.at[name, "tuned"]]
             leader = max(untuned or order, key=solved.__getitem__, default="")
-            rows += [self._standing(name, leader) for name in order]
+            rows += sorted((self._standing(name, leader) for name in order), key=self._place)
         return pd.DataFrame(rows, columns=Standing._fields)
+
+    def _failures(self, name: str, other: str) -> tuple[int, int]:
+        """How often each of the two failed, on the problems that both accept."""
+        shared = self.accepted[name] & self.accepted[other]
+        return int((shared & ~self.solved[name]).sum()), int((shared & ~self.solved[other]).sum())
+
+    def _place(self, row: Standing) -> tuple[bool, bool, bool, float]:
+        failed, leader_failed = self._failures(row.solver, row.against)
+        ratio = row.ratio if row.shared else np.inf
+        return row.solver != row.against, not row.solved, failed > leader_failed, ratio
 
     def _standing(self, name: str, leader: str) -> Standing:
         accepted, solved = int(self.accepted[name].sum()), int(self.solved[name].sum())
         shared = self.accepted[name] & self.accepted[leader]
-        failed, leader_failed = (int((shared & ~self.solved[each]).sum()) for each in (name, leader))
+        failed, leader_failed = self._failures(name, leader)
         ratio, low, high = self.versus(name, leader)
         return Standing(
             solver=name,

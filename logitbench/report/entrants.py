@@ -76,3 +76,8 @@ def places(runs: pd.DataFrame) -> list[int | None]:
             place, reach = position, high
         found.append(place if status == "converged" else None)
     return found
+
+
+def spread(runs: pd.DataFrame) -> pd.Series:
+    """Half the range of the repeats, as a share of their median."""
+    return ((runs["time_high"] - runs["time_low"]) / (2 * runs["time"])).where(runs["repeats"] > 1)

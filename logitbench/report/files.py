@@ -10,7 +10,6 @@ from logitbench.errors import InputError, unknown_name
 from logitbench.report import export, summary_charts, tables, trends
 from logitbench.report.analysis import Analysis
 from logitbench.report.chart import Chart, HeatMap
-from logitbench.report.contest import PROFILE_MEASURES
 from logitbench.report.draw import figure_of
 from logitbench.report.page import render_page
 from logitbench.report.problem_charts import ProblemCharts
@@ -73,14 +72,14 @@ def _figures(
     """Each figure's file name, title and panels."""
     contest, suite = analysis.contest, analysis.title
     if len(contest.problems) > 1 and contest.names:
-        profiles = [summary_charts.profile(contest, styles, by) for by in PROFILE_MEASURES]
-        yield "profiles", suite, [chart for chart in profiles if chart.series]
+        yield "profiles", suite, summary_charts.profiles(contest, styles)
         yield "heat-map", suite, [summary_charts.heat_map(contest)]
     charts = ProblemCharts(analysis, styles)
     for number, problem in enumerate(list(analysis.problems)[:most], start=1):
         name, title = numbered_slug(number, problem), analysis.flagged(problem)
         curves = [charts.convergence(problem, x) for x in ("time", "passes")]
-        yield f"convergence-{name}", title, curves if curves[1].series else curves[:1]
+        compares_passes = len(curves[1].series) > 1
+        yield f"convergence-{name}", title, curves if compares_passes else curves[:1]
         yield f"time-to-target-{name}", title, [charts.time_to_target(problem)]
         if problem in analysis.results.cost_grids:
             yield f"paths-{name}", title, [charts.paths(problem)]

@@ -4,7 +4,8 @@ from typing import Any
 
 from logitbench.report import text
 from logitbench.report.analysis import Analysis
-from logitbench.report.tables import Column, Table, numbers, spread, words
+from logitbench.report.entrants import spread
+from logitbench.report.tables import Column, Table, numbers, words
 
 
 def _facts(title: str, facts: dict[str, Any], headings: tuple[str, str] = ("", "")) -> Table:

@@ -14,7 +14,6 @@ from matplotlib.transforms import Affine2D
 from logitbench.report import sentences, summary_charts, tables, trends
 from logitbench.report.analysis import Analysis
 from logitbench.report.chart import Chart, Series
-from logitbench.report.contest import PROFILE_MEASURES
 from logitbench.report.entrants import tuned_name
 from logitbench.report.method import method_tables
 from logitbench.report.problem_charts import MEASURES, ProblemCharts, power_text
@@ -96,7 +95,7 @@ def _summary(analysis: Analysis, styles: dict[str, Style]) -> Iterator[Block]:
     if contest.names:
         yield tables.standings_table(analysis)
         yield _text("p", sentences.TIMING_NOTE, "caption")
-        yield _gallery(summary_charts.profile(contest, styles, by) for by in PROFILE_MEASURES)
+        yield _gallery(summary_charts.profiles(contest, styles))
         yield summary_charts.heat_map(contest)
     if len(analysis.race):
         yield tables.race_table(analysis.race)

@@ -52,13 +52,19 @@ class ProblemCharts:
             if len(rows) == 0:
                 continue
             if timing == "fit":
-                rows = rows[np.argsort(self._columns[x][rows], kind="stable")]
+                rows = self._best_fits(rows, x)
             rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), self.most_points)).round().astype(int)]
             xs, ys = self._columns[x][rows], self._columns[y][rows]
             marks = list(range(len(rows))) if timing == "fit" else spaced_marks(np.log(xs), position)
             spread = self._spread(rows) if x == "time" else None
             found.append(Series(timed_label(name, timing), self.styles[name], xs, ys, name, marks, spread))
         return found
+
+    def _best_fits(self, rows: np.ndarray, x: str) -> np.ndarray:
+        """In order of `x`, less any fit that a cheaper one beats: loose fits are timed once, and noisily."""
+        rows = rows[np.argsort(self._columns[x][rows], kind="stable")]
+        gaps = self._columns["gap"][rows]
+        return rows[~(gaps > np.fmin.accumulate(gaps))]
 
     def _spread(self, rows: np.ndarray) -> tuple[Floats, Floats] | None:
         time, low, high = (self._columns[name][rows] for name in ("time", "time_low", "time_high"))
@@ -81,7 +87,7 @@ class ProblemCharts:
             "iterations": "An iteration costs each method a different amount.",
         }[x]
         if (runs["timing"] == "fit").any():
-            caption += " Each marker of a [fit] line is a whole fit."
+            caption += " Each marker of a [fit] line is a whole fit that no cheaper one beats."
         return Chart(f"Gap against {x}", across, gap_axis(floor, top), series, caption, target)
 
     def accuracy(self, problem: str) -> Chart:

@@ -9,10 +9,11 @@ import pandas as pd
 from logitbench.report import text
 from logitbench.report.analysis import Analysis
 from logitbench.report.contest import Contest
-from logitbench.report.entrants import default_params, places
+from logitbench.report.entrants import default_params, places, spread
 from logitbench.report.race import mean_ratio
 
 _LOSSES_NAMED = 3
+_NOISY = 0.15
 TIMINGS = {"iterates": "timed by their iterates", "fit": "timed as whole fits"}
 TIMING_NOTE = (
     "Timing: iterates is the solver's own steps; fit is a whole fit, with its input checks and stopping "
@@ -116,7 +117,9 @@ def _margins(rivals: pd.DataFrame, after_ties: bool) -> Iterator[str]:
         # The next may accept few problems, so the first that shares the most is named too.
         if position not in (0, slower["shared"].argmax()):
             continue
-        lead = "Later comes" if position else "After the tie comes" if after_ties else "Next comes"
+        lead = "After the tie comes" if after_ties else "Next comes"
+        if position:
+            lead = f"Of the slower solvers compared on {rival.shared} problems, the best is"
         failures = f", and failed {rival.accepted - rival.solved}" if rival.solved < rival.accepted else ""
         ratio = "at least " * rival.at_least + text.times(rival.ratio)
         yield (
@@ -190,6 +193,11 @@ def small_print(analysis: Analysis) -> Iterator[str]:
     yield from upper_bounds(runs)
     if (runs["repeats"] <= 1).all() and len(runs):
         yield "Each run was timed once, so noise was not measured and close times may be ties."
+    if (noise := spread(runs[runs["status"] == "converged"]).median()) > _NOISY:
+        yield (
+            f"Noisy: the median run's repeats vary by ±{noise:.0%}, which widens the ties. "
+            "If the machine was busy, run again when it is idle."
+        )
     if missing := len(analysis.problems) * runs["name"].nunique() - len(runs):
         yield f"Incomplete: {text.counted(missing, 'run')} of a solver on a problem did not take place."
     yield from analysis.run.get("merge_notes", ())

@@ -21,6 +21,12 @@ _PALETTE = [
 _FAILED, _SKIPPED = len(_PALETTE) - 2, len(_PALETTE) - 1
 
 
+def profiles(contest: Contest, styles: dict[str, Style]) -> list[Chart]:
+    """By time, and by passes if two solvers report theirs: one alone would seem to win everything."""
+    by_time, by_passes = profile(contest, styles, "time"), profile(contest, styles, "passes")
+    return [by_time, by_passes] if len(by_passes.series) > 1 else [by_time]
+
+
 def profile(contest: Contest, styles: dict[str, Style], by: str = "time") -> Chart:
     shares = contest.profile(by)
     factors = shares.index.to_numpy(float)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from logitbench.report import text
 from logitbench.report.analysis import Analysis
-from logitbench.report.entrants import places
+from logitbench.report.entrants import places, spread
 from logitbench.report.sentences import (
     about_problem,
     about_race,
@@ -57,11 +57,6 @@ def numbers(title: str, values: Iterable[float], write: Callable[[float], str]) 
 def _marked(column: Column, marks: Iterable[str]) -> Column:
     cells = [mark + cell if cell else "" for mark, cell in zip(marks, column.cells, strict=True)]
     return Column(column.title, cells, column.values)
-
-
-def spread(runs: pd.DataFrame) -> pd.Series:
-    """Half the range of the repeats, as a share of their median."""
-    return ((runs["time_high"] - runs["time_low"]) / (2 * runs["time"])).where(runs["repeats"] > 1)
 
 
 def problem_table(runs: pd.DataFrame) -> Table:
@@ -116,7 +111,8 @@ def standings_table(analysis: Analysis) -> Table:
     caption = (
         "Solved is out of the problems that a solver accepts. The ratio is its time over that of the "
         "leader with the same timing: a geometric mean over the problems that both accept (shared), "
-        "in which a failure counts as the time limit. Rows are in order of head-to-head wins."
+        "in which a failure counts as the time limit. After the leader, rows are in order of ratio, "
+        "and those that failed more often than it come last."
     )
     return Table("Summary", columns, caption, list(standings["solver"]))
 
@@ -143,13 +139,18 @@ def race_table(races: pd.DataFrame) -> Table:
             title, [cell if status == "converged" else status for cell, status in pairs], column.values
         )
 
+    bounds = {(True, False): "≥", (False, True): "≤"}  # the side that failed would have taken longer
+    solved = zip(races["estimator_status"] == "converged", races["peer_status"] == "converged", strict=True)
+    marks = [
+        bounds.get(pair, "") * pd.notna(ratio) for pair, ratio in zip(solved, races["ratio"], strict=True)
+    ]
     columns = [
         words("problem", races["problem"]),
         timed("estimator", "estimator"),
         words("fastest peer", races["peer"]),
         words("timing", races["peer_timing"]),
         timed("its time", "peer"),
-        numbers("ratio", races["ratio"], text.times),
+        _marked(numbers("ratio", races["ratio"], text.times), marks),
         words("result", races["outcome"]),
     ]
     caption = (

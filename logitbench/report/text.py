@@ -19,7 +19,8 @@ def shortened(text: str, width: int) -> str:
 
 def numbered_slug(number: int, text: str) -> str:
     """Part of a file name that is safe on every system. The number keeps apart texts that look alike."""
-    return "-".join([f"{number:02}", *re.findall(r"[a-z0-9]+", text.lower())])[:80].rstrip("-")
+    slug = "-".join([f"{number:02}", *re.findall(r"[a-z0-9]+", text.lower())])
+    return shortened(slug, 79).replace("…", "--")
 
 
 def listed(names: Iterable[str], most: int = 4) -> str:

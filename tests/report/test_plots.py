@@ -7,6 +7,12 @@ from matplotlib.figure import Figure
 from fabricated_results import made_up, row
 from logitbench import InputError
 from logitbench.report import write_report
+from logitbench.report.analysis import Analysis
+from logitbench.report.chart import Chart, log_axis, time_axis
+from logitbench.report.draw import figure_of
+from logitbench.report.styles import solver_styles
+from logitbench.report.summary_charts import profiles
+from logitbench.report.text import numbered_slug
 from logitbench.results import CostGrid
 
 
@@ -137,3 +143,32 @@ def test_names_are_neither_formulas_nor_paths(tmp_path):
 def test_a_plot_that_cannot_be_made_says_why(call, message):
     with pytest.raises(InputError, match=message):
         call(made_up([row("iris", "a", 1)]))
+
+
+def test_a_fit_that_a_cheaper_one_beats_is_not_drawn():
+    curve = {"time": [1, 5, 3, 4], "gap": [0.1, 1e-3, 1e-4, 1e-7]}
+    ax = made_up([row("p", "glum", 4, curve=curve)]).plot_convergence(ax=axes())
+    assert lines(ax)["glum [fit]"].get_xydata().tolist() == [[1, 0.1], [3, 1e-4], [4, 1e-7]]
+
+
+@pytest.mark.parametrize(("passes", "panels"), [(np.nan, 1), (10, 2)])
+def test_a_profile_by_passes_needs_two_solvers_that_report_them(passes, panels):
+    analysis = Analysis(made_up([row("p", "estimator", 1), row("p", "glum", 2, passes=passes)]))
+    assert len(profiles(analysis.contest, solver_styles(analysis))) == panels
+
+
+def test_an_axis_keeps_to_one_notation():
+    assert [label for _, label in log_axis("n", [10, 1e4]).ticks] == ["10", "100", "1000", "10000"]
+    assert [label for _, label in log_axis("n", [100, 1e5]).ticks] == ["10²", "10³", "10⁴", "10⁵"]
+
+
+def test_the_label_of_a_time_axis_is_inside_the_figure():
+    figure = figure_of([Chart("", log_axis("n", [1, 9]), time_axis("time", [1e-3, 0.5]), [])], "title")
+    figure.draw_without_rendering()
+    assert figure.axes[0].yaxis.label.get_window_extent().x0 > 5
+
+
+def test_a_long_file_name_keeps_the_end_that_tells_grid_points_apart():
+    slug = numbered_slug(1, "synthetic " * 20 + "alpha=0.003")
+    assert slug.endswith("alpha-0-003")
+    assert len(slug) <= 80

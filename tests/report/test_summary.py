@@ -6,6 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fabricated_results import made_up, row
+from logitbench.report.analysis import Analysis
+from logitbench.report.sentences import small_print
+from logitbench.report.tables import race_table
 
 
 def summary(rows, **about):
@@ -66,6 +69,33 @@ def test_the_runner_up_is_named_even_if_its_interval_is_wide():
     assert "and failed 1." in answer
 
 
+def specialists(cg_time):
+    """cg accepts one problem of two, and beats newton there. newton's ratio over both is 2."""
+    rows = [row("l2", "auto", 1), row("l2", "newton", 3.2), row("l2", "cg", cg_time)]
+    return [*rows, row("l1", "auto", 1), row("l1", "newton", 1.25), row("l1", "cg", status="skipped")]
+
+
+def test_the_table_and_the_answer_follow_the_ratio():
+    report = made_up(specialists(3))
+    assert list(report.summary()["solver"]) == ["auto", "newton", "cg"]
+    assert "Next comes newton, which takes 2.00" in report.answer()
+    assert "cg" not in report.answer()
+
+
+def test_a_runner_up_on_few_problems_is_followed_by_the_best_on_all():
+    rows = [*specialists(1.5), row("l2", "gd", 9), row("l1", "gd", 9)]
+    rows += [row("en", "auto", 1), row("en", "newton", 2), row("en", "gd", 9)]
+    answer = made_up(rows).answer()
+    assert "Next comes cg, which takes 1.50" in answer
+    assert "Of the slower solvers compared on 3 problems, the best is newton, which takes 2.00" in answer
+
+
+def test_a_solver_that_failed_comes_after_a_slower_one_that_did_not():
+    rows = [row("p", "a", 1), row("p", "steady", 9), row("p", "erratic", 0.01)]
+    rows += [row("q", "a", 1), row("q", "steady", 9), row("q", "erratic", 1, "stalled")]
+    assert list(summary(rows).index) == ["a", "steady", "erratic"]
+
+
 def test_a_faster_specialist_is_named_but_not_recommended():
     rows = [row("l2", "all", 3), row("l2", "smooth", 1), row("l1", "all", 1)]
     answer = made_up([*rows, row("l1", "smooth", status="skipped")]).answer()
@@ -109,7 +139,7 @@ def test_a_grid_enters_at_its_default_and_at_its_best():
     table = summary(rows, defaults={"size": 32})
     assert table["ratio"].to_dict() == pytest.approx({"mb (tuned)": 0.5, "other": 1, "mb": 2**0.5})
     assert set(table["against"]) == {"other"}
-    assert list(summary(rows, defaults={"size": 64}).index) == ["mb (tuned)", "other"]
+    assert list(summary(rows, defaults={"size": 64}).index) == ["other", "mb (tuned)"]
 
 
 def test_performance_profiles():
@@ -150,3 +180,18 @@ def test_there_is_no_race_without_both_sides():
     race = made_up([row("p", "estimator", 1), row("p", "glum", status="skipped")]).race()
     assert race["outcome"].tolist() == ["unopposed"]
     assert race["ratio"].isna().all()
+
+
+@pytest.mark.parametrize(("spread", "is_noisy"), [(0.1, False), (0.4, True)])
+def test_noisy_times_are_called_noisy(spread, is_noisy):
+    notes = " ".join(small_print(Analysis(made_up([row("p", "a", 1, spread=spread)]))))
+    assert ("Noisy: the median run's repeats vary by ±40%" in notes) == is_noisy
+
+
+def test_a_race_ratio_that_rests_on_the_time_limit_is_marked_as_a_bound():
+    rows = [row("p", "estimator", 1), row("p", "glum", 10, "timeout")]
+    rows += [row("q", "estimator", 10, "timeout"), row("q", "glum", 1)]
+    rows += [row("r", "estimator", 1), row("r", "glum", 2)]
+    rows += [row("s", "estimator", 1), row("s", "glum", status="skipped")]
+    ratios = next(column for column in race_table(made_up(rows).race()).columns if column.title == "ratio")
+    assert [cell[:1] for cell in ratios.cells] == ["≥", "≤", "2", ""]
