@@ -10,7 +10,7 @@ from math import inf
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, Unpack
 
 from logitbench.errors import InputError, unknown_name
-from logitbench.options import checked_options, declared_options
+from logitbench.options import checked_name, checked_options, declared_options
 
 if TYPE_CHECKING:
     from logitbench.objective import Array, Objective
@@ -92,13 +92,25 @@ class Solver:
     refuses: Callable[[Objective], str | None] | None = None  # any other reason to be skipped
 
     def __post_init__(self) -> None:
-        if isinstance(self.penalties, str):
-            raise InputError(f"solver {self.name!r}: penalties is a tuple, such as ({self.penalties!r},)")
+        if slip := self._slip():
+            raise InputError(f"solver {self.name!r}: {slip}")
+
+    def _slip(self) -> str | None:
+        """What is wrong with the declaration, if anything."""
+        if isinstance(self.penalties, str) or not self.penalties:
+            return f"penalties is a tuple, such as ({self.penalties or 'l2'!r},)"
         for penalty in self.penalties:
             if penalty not in PENALTIES:
-                raise InputError(f"solver {self.name!r}: {unknown_name('penalty', penalty, PENALTIES)}")
+                return unknown_name("penalty", penalty, PENALTIES)
         if self.layout not in LAYOUTS:
-            raise InputError(f"solver {self.name!r}: {unknown_name('layout', self.layout, LAYOUTS)}")
+            return unknown_name("layout", self.layout, LAYOUTS)
+        if not isinstance(self.requires, Mapping):
+            return "requires maps each module to its name for pip, such as {'sklearn': 'scikit-learn'}"
+        if not isinstance(self.ladder, Ladder):
+            return "ladder is an lb.Ladder, such as lb.Ladder('iterations', 1, 4096)"
+        if self.style != "generator" and inspect.isgeneratorfunction(self.function):
+            return f"it yields, so it takes @lb.solver, not @lb.{self.style}_solver"
+        return None
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         return self.function(*arguments, **options)
@@ -155,7 +167,10 @@ class Solver:
     ) -> None:
         """Show `visit` each iterate until it returns True or the solver ends. Not for black boxes."""
         if self.style == "generator":
-            for w in self.function(objective, **options):
+            iterates = self.function(objective, **options)
+            if iterates is None or getattr(iterates, "ndim", None) == 1:
+                raise TypeError("a solver must yield each iterate; for one answer, use lb.refit_solver")
+            for w in iterates:
                 if visit(w):
                     return
             return
@@ -171,20 +186,33 @@ class Solver:
 
     def prepare(self, objective: Objective, options: Mapping[str, Any]) -> Callable[[float], Fit]:
         """Set a black box up for one fit, off the clock. The result fits at one level of the ladder."""
-        return self.function(objective, **options)
+        fit = self.function(objective, **options)
+        if not callable(fit):
+            raise TypeError("a black box must return a function, fit(level), that returns lb.Fit")
+        return fit
 
 
 Decorator = Callable[[Callable[..., Any]], Solver]
 
 
+def _decorator(name: str, abilities: Abilities, **how: Any) -> Decorator:
+    checked_name(name, "solver")
+    for keyword in abilities:
+        if keyword not in Abilities.__annotations__:
+            raise InputError(
+                f"solver {name!r}: {unknown_name('ability', keyword, Abilities.__annotations__)}"
+            )
+    return lambda function: Solver(name, function, **how, **abilities)
+
+
 def solver(name: str, **abilities: Unpack[Abilities]) -> Decorator:
     """Make a solver of `function(objective, **options)`, a generator of iterates."""
-    return lambda function: Solver(name, function, "generator", **abilities)
+    return _decorator(name, abilities, style="generator")
 
 
 def callback_solver(name: str, **abilities: Unpack[Abilities]) -> Decorator:
     """Make a solver of `function(objective, callback, **options)`, which calls `callback(w)` at each step."""
-    return lambda function: Solver(name, function, "callback", **abilities)
+    return _decorator(name, abilities, style="callback")
 
 
 def refit_solver(name: str, ladder: Ladder | None = None, **abilities: Unpack[Abilities]) -> Decorator:
@@ -194,4 +222,4 @@ def refit_solver(name: str, ladder: Ladder | None = None, **abilities: Unpack[Ab
     into the library's own container, and must derive nothing from it. It returns `fit(level) -> Fit`, which
     is timed whole; `level` is a tolerance or an iteration count from the ladder.
     """
-    return lambda function: Solver(name, function, "refit", ladder or Ladder(), **abilities)
+    return _decorator(name, abilities, style="refit", ladder=ladder or Ladder())

@@ -8,11 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import pluggy
 
+from logitbench.errors import InputError
+from logitbench.options import checked_name
+
 if TYPE_CHECKING:
     from logitbench.contract import Solver
 
 hookspec = pluggy.HookspecMarker("logitbench")
 hookimpl = pluggy.HookimplMarker("logitbench")
+
+_OWN_SCORES = ("accuracy", "log_loss")
 
 
 @dataclass(frozen=True)
@@ -39,14 +44,20 @@ class Metric:
 
 def dataset(name: str) -> Callable[[Callable[..., Data]], DatasetSource]:
     """Make a data set of `function(**options) -> Data`. An option called `seed` defaults to the suite's."""
+    checked_name(name, "dataset")
     return lambda function: DatasetSource(name, function)
 
 
 def metric(name: str) -> Callable[[Callable[..., float]], Metric]:
-    """Make a result column of `function(y, probabilities, sample_weight) -> float`, scored on the test rows.
+    """Make the result column test_<name> of `function(y, probabilities, sample_weight) -> float`.
 
     `y` holds 0..K-1 and `probabilities` has a column for each class.
     """
+    checked_name(name, "metric")
+    if name in _OWN_SCORES:
+        raise InputError(
+            f"metric {name!r}: every run has the column test_{name} already; choose another name"
+        )
     return lambda function: Metric(name, function)
 
 

@@ -7,6 +7,12 @@ from typing import Any
 from logitbench.errors import InputError, unknown_name
 
 
+def checked_name(name: object, kind: str) -> None:
+    """A decorator written without its brackets is handed the function in place of a name."""
+    if not isinstance(name, str) or not name:
+        raise InputError(f'a {kind} needs a name, as in @lb.{kind}("my-{kind}")')
+
+
 def declared_options(function: Callable[..., Any], skip: int = 0) -> dict[str, inspect.Parameter]:
     """The named parameters of `function` after the first `skip`, which the harness fills."""
     parameters = list(inspect.signature(function).parameters.values())[skip:]

@@ -9,6 +9,7 @@ from hashlib import sha256
 from importlib.metadata import entry_points
 from inspect import isfunction
 from pathlib import Path
+from traceback import extract_tb
 from types import ModuleType
 from typing import Any
 
@@ -42,7 +43,7 @@ class Registry:
         self.datasets: dict[str, DatasetSource] = {}
         self.metrics: dict[str, Metric] = {}
         self.plugins: list[Plugin] = []
-        self.files = list(dict.fromkeys(Path(file).resolve() for file in files))
+        self.files = list(dict.fromkeys(map(_resolved, files)))
         self.disabled = {*disabled, *os.environ.get(DISABLE_VARIABLE, "").replace(",", " ").split()}
 
         # pluggy's own loader hides a duplicate name and stops at the first import error.
@@ -55,7 +56,9 @@ class Registry:
             plugin = Plugin(file.name, str(file), is_file=True)
             self._add(plugin, partial(_import_file, file))
             if not plugin.faults and not plugin.disabled and not any(plugin.offers.values()):
-                plugin.faults.append("it offers nothing; mark logitbench_solvers with @lb.hookimpl")
+                plugin.faults.append(
+                    "it offers nothing; mark logitbench_solvers with @lb.hookimpl, and return a list from it"
+                )
             if plugin.faults:  # asked for by name, so not something to carry on without
                 raise InputError(f"plugin {file}: {'; '.join(plugin.faults)}")
 
@@ -88,7 +91,7 @@ class Registry:
         try:
             offered = _ask(load(), plugin.name)
         except (Exception, SystemExit) as error:
-            plugin.faults.append(f"{type(error).__name__}: {error}")
+            plugin.faults.append(_described(error, plugin))
             return
         for kind, item in offered:
             known = getattr(self, kind)
@@ -108,13 +111,34 @@ def _ask(module: object, name: str) -> list[tuple[str, Any]]:
     manager = pluggy.PluginManager(GROUP)
     manager.add_hookspecs(HookSpec)
     manager.register(module, name)
-    manager.check_pending()
+    hooks = {f"{GROUP}_{kind}": kind for kind in _KINDS}
     for attribute in dir(module):
-        is_hook = attribute.startswith(f"{GROUP}_") and isfunction(getattr(module, attribute))
-        if is_hook and manager.parse_hookimpl_opts(module, attribute) is None:
-            raise InputError(f"{attribute} is not marked with @lb.hookimpl")
-    answers = {kind: getattr(manager.hook, f"logitbench_{kind}")() for kind in _KINDS}
-    return [(kind, item) for kind, lists in answers.items() for items in lists for item in items]
+        if attribute.startswith(f"{GROUP}_") and isfunction(getattr(module, attribute)):
+            marks = manager.parse_hookimpl_opts(module, attribute)
+            if marks is None:
+                raise InputError(f"{attribute} is not marked with @lb.hookimpl")
+            if attribute not in hooks and not marks["specname"] and not marks["optionalhook"]:
+                raise InputError(unknown_name("hook", attribute, hooks))
+    manager.check_pending()
+    offered = []
+    for hook, kind in hooks.items():
+        for items in getattr(manager.hook, hook)():
+            if not isinstance(items, Iterable):
+                raise InputError(f"{hook} must return a list, even of one")
+            offered += [(kind, item) for item in items]
+    return offered
+
+
+def _described(error: BaseException, plugin: Plugin) -> str:
+    message = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == plugin.origin]
+    return f"line {lines[-1]}: {message}" if lines else message
+
+
+def _resolved(file: object) -> Path:
+    if not isinstance(file, str | os.PathLike):
+        raise InputError(f"a plugin is given as the path of its file, not as a {type(file).__name__}")
+    return Path(file).resolve()
 
 
 def _import_file(file: Path) -> ModuleType:
