@@ -145,3 +145,14 @@ def test_the_manual(tmp_path):
         done = python_m(tmp_path, *line.partition("#")[0].split())
         assert done.returncode == 0, done.stdout + done.stderr
     assert "Passed: 4 same." in done.stdout
+
+
+def test_the_manual_compares_times(tmp_path):
+    written(
+        tmp_path, {"suite.yaml": blocks("ci.md", "yaml")[0], "test_speed.py": blocks("ci.md", "python")[0]}
+    )
+    for line in blocks("ci.md", "sh")[1].splitlines():
+        done = python_m(tmp_path, *line.partition("#")[0].split())
+    # Which verdict depends on the machine's noise; tests/compare has the rules.
+    assert done.stdout.splitlines()[-1].startswith(("Passed: ", "Failed: ")), done.stderr
+    assert "not compared" not in done.stdout
