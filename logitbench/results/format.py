@@ -78,7 +78,9 @@ def read_run(folder: Path) -> dict[str, Any]:
         run = json.loads(file.read_bytes())
         is_newer = run["format_version"] > FORMAT_VERSION
     except (FileNotFoundError, NotADirectoryError):
-        raise InputError(f"{folder} is not a results folder: it has no {RUN_FILE}") from None
+        newest = max(folder.glob(f"*/{RUN_FILE}"), default=None)
+        hint = f"; did you mean {newest.parent}?" if newest else ""
+        raise InputError(f"{folder} is not a results folder: it has no {RUN_FILE}{hint}") from None
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{file} cannot be read: {type(error).__name__}: {error}") from None
     if is_newer:

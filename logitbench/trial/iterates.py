@@ -59,7 +59,7 @@ class ScoredRun:
         if self._curve[-1].iteration != self._steps:
             self._score()
         final = self._curve[-1]
-        ended = f"It ended by itself after {self._steps:,} iterations, short of the target."
+        ended = f"It ended by itself at iteration {self._steps:,}, short of the target."
         status, reason = self._verdict or ("stalled", ended)
         return Outcome(
             status, reason, final, self._latest[0], self._curve, final.time if self._verdict else time

@@ -107,7 +107,7 @@ def test_the_work_is_what_a_run_finds(first, folder, tmp_path):
 
 
 def test_a_planted_delay_fails_both_gates(first, folder):
-    options = ["--benchmark-compare", "--benchmark-compare-fail=min:100%", "--benchmark-json=new.json"]
+    options = ["--benchmark-compare", "--benchmark-compare-fail=min:99%", "--benchmark-json=new.json"]
     chosen = ["-k", "descent and not ovr", "--benchmark-max-time=0.01"]
     done = python_m(folder, "pytest", *chosen, *options, DELAY="0.01")
     assert done.returncode != 0

@@ -61,6 +61,9 @@ class DataFile:
     @cached_property
     def utf8(self) -> Path:
         """The text in UTF-8, perhaps after a byte-order mark."""
+        with self.unpacked.open("rb") as stream:  # most large files are ASCII, and need never be held whole
+            if not self._encoding and all(map(bytes.isascii, iter(lambda: stream.read(1 << 18), b""))):
+                return self.unpacked
         try:
             encoding = codecs.lookup(
                 self._encoding or decoded(self.unpacked.read_bytes()).original_encoding or ""
