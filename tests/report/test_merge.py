@@ -79,6 +79,7 @@ def test_a_merged_report_gets_a_folder_of_its_own(tmp_path, monkeypatch):
 def test_a_folder_without_results_is_refused(tmp_path):
     done = report(tmp_path)
     assert (done.exit_code, "not a results folder" in done.output) == (2, True)
+    (tmp_path / "suite").mkdir()
     for day in ("2027-01-01", "2027-01-02"):
         saved([], tmp_path / "suite" / day)
     assert report(tmp_path / "suite").output.strip().endswith("2027-01-02?")

@@ -163,7 +163,7 @@ def _in_bulk(
         arrow_csv.ReadOptions(
             column_names=names, skip_rows=layout.first_line - 1, block_size=max(1 << 20, 2048 * layout.width)
         ),
-        arrow_csv.ParseOptions(delimiter=text.delimiter, newlines_in_values=True),
+        arrow_csv.ParseOptions(delimiter=text.delimiter, newlines_in_values=pa.string() in types),
         arrow_csv.ConvertOptions(
             column_types=dict(zip(names, types, strict=True)),
             null_values=_gaps(spec),
