@@ -55,11 +55,12 @@ def work(solver: lb.Solver, problem: lb.Objective, steps: float, level: float) -
 
 
 def stopwatch(set_up: list[Callable[[], Callable[[], Any]]], repeats: int) -> list[float]:
-    """The median time of each piece of work. They take turns, and each runs twice in a turn to be warm."""
+    """The median time of each piece of work. They take turns, and each runs five times in a turn to be warm."""
     times: list[list[float]] = [[] for _ in set_up]
     for _ in range(repeats):
         for prepare, taken in zip(set_up, times, strict=True):
-            prepare()()
+            for _ in range(4):
+                prepare()()
             run = prepare()
             start = perf_counter()
             run()

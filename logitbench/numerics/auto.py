@@ -99,7 +99,7 @@ def _thinned_fit(objective: Objective) -> Point:
     noise, point = part.size / part.n_samples, part.first_point
     for iterate in fastest_iterates(part):
         old, point = point, part.at(iterate.at)
-        if not old.cost - point.cost > 0.5 * noise * min(1.0, 3 * objective.null_cost):
+        if not old.cost - point.cost > 0.2 * noise * min(1.0, 3 * objective.null_cost):
             break
     start = objective.at(point.w, with_gradient=True)
     return start if start.cost < objective.null_cost else objective.first_point
@@ -131,7 +131,8 @@ def _working_sets(objective: Objective, point: Point, width: float) -> Method:
     """Solve on the columns in use and the steepest others; then check all columns, and go on."""
     # The steepest columns of sparse data tend to be the fullest, so more of them cost little more.
     n, p = objective.n_samples, objective.n_features
-    extra, is_filling = max(FIRST_COLUMNS, n // 24 if objective.is_sparse else 0), False
+    extra = max(FIRST_COLUMNS, n // 24 if objective.is_sparse else 0)
+    is_filling = False
     while True:
         columns, in_use, wanting = promising_columns(objective, point, extra, NEARLY)
         if len(columns) > 0.75 * p or (is_filling and in_use + wanting > 0.5 * p and n > 0.7 * p):

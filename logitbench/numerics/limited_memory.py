@@ -93,7 +93,7 @@ def _within_orthant(direction: Array, w: Array, slopes: Array, count: int) -> Ar
         for j in range(len(w)):
             step, side = length * direction[j], w[j] if w[j] != 0.0 else -slopes[j]
             out[j] = -w[j] if (j < count) & ((w[j] + step) * side <= 0.0) else step
-        if not dot(slopes, out) > 0.3 * length * whole:
+        if not dot(slopes, out) > 0.3 * length**1.5 * whole:
             break
         length *= 0.5
     return out

@@ -31,7 +31,8 @@ def line_search(
     change = objective.margins(direction) if change is None else change
     start = point.w, point.margins, point.loss, point.residuals, point.curvature
     problem = *objective.loss.for_kernels, *objective.regulariser
-    length, w, margins, *evaluated = search(*start, direction, change, *problem, first or 0.0, flatness)
+    out = np.empty((3, *change.shape))  # NumPy asks for huge pages, and numba does not
+    length, w, margins, *evaluated = search(*start, direction, change, *problem, first or 0.0, flatness, out)
     return (objective.point(w, margins, evaluated) if length else point), length
 
 
@@ -69,23 +70,27 @@ def search(
     count: int,
     first: float,
     flatness: float,
+    out: Array,
 ) -> tuple[float, Array, Array, float, Array, Array]:
     """Newton's method on the slope, kept inside a bracket. Returns the length and the point there."""
     chord, l2_slope, l2_curvature, longest = penalty_along(w, direction, l1, l2, count)
     flat, penalty_slope = change.reshape(-1), chord + l2_slope
     initial, terms = penalty_slope, 0.0
-    for i, residual in enumerate(residuals.reshape(-1)):
-        initial += residual * flat[i]
-        terms += abs(residual * flat[i])
+    old_residuals = residuals.reshape(-1)
+    for i in range(len(flat)):
+        initial += old_residuals[i] * flat[i]
+        terms += abs(old_residuals[i] * flat[i])
     if not -np.inf < initial < -1e-15 * terms:  # a slope that is all rounding error would lead anywhere
         return 0.0, w, margins, loss, residuals, curvature
     length = first or -initial / (second_derivative(curvature, weights, classes, change) + l2_curvature)
     length = min(length if length < np.inf else 1.0, longest)
     longest = min(longest, MAX_STRETCH * length)
     low, high, low_slope, high_slope = 0.0, np.inf, initial, np.inf
-    new_residuals, new_curvature = np.empty(margins.shape), np.empty(margins.shape)
+    new, new_residuals, new_curvature = out[0], out[1], out[2]
+    old_flat, new_flat = margins.reshape(-1), new.reshape(-1)
     for trial in range(MAX_TRIALS + 1):
-        new = moved(margins.reshape(-1), length, flat).reshape(margins.shape)
+        for i in range(len(flat)):
+            new_flat[i] = old_flat[i] + length * flat[i]
         new_loss = evaluate_rows(new, y, weights, classes, new_residuals, new_curvature, np.intp(0), len(y))
         slope = dot(new_residuals.reshape(-1), flat) + penalty_slope + length * l2_curvature
         rise = new_loss - loss + length * (penalty_slope + 0.5 * length * l2_curvature)
@@ -110,4 +115,8 @@ def search(
             length = low + width * (min(secant, 0.9) if secant > 0.1 else 0.1)
     if not rise <= 1e3 * ROUNDING * loss:  # so far out that rounding has misled the slopes
         return 0.0, w, margins, loss, residuals, curvature
-    return length, moved(w, length, direction), new, new_loss, new_residuals, new_curvature
+    new_w = moved(w, length, direction)
+    for j in range(count if l1 else 0):
+        if abs(new_w[j]) < 1e-14 * abs(w[j]):  # the search has stopped at this entry's zero
+            new_w[j] = 0.0
+    return length, new_w, new, new_loss, new_residuals, new_curvature

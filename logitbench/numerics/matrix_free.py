@@ -76,7 +76,7 @@ def _steps_left(gains: list[float], excess: float) -> float:
     if half < 2:
         return inf
     ratio = max(sum(gains[-2:]), 1e-300) / max(sum(gains[-2 - half : -half]), 1e-300)
-    return log(max(excess, 1.0)) / max(-log(ratio) / half, 0.02)
+    return log(max(excess, 1.0)) / max(-log(ratio) / half, 0.05)
 
 
 class _Guess:

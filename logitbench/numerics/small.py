@@ -86,7 +86,7 @@ def _steps(
         change = _times(values, indices, starts, direction, outputs, p)
         length, w, margins, loss, residuals, curvature = search(
             w, margins, loss, residuals, curvature, direction, change,
-            y, weights, classes, l1, l2, count, 1.0, 0.1,
+            y, weights, classes, l1, l2, count, 1.0, 0.1, np.empty((3, len(y), outputs)),
         )  # fmt: skip
         if not length:
             break

@@ -8,7 +8,6 @@ from logitbench.compiled import Array, Indices, kernel
 from logitbench.compiled.elementary import exp_negative, x_log_x
 from logitbench.compiled.pointwise import logistic, softmax_loss
 from logitbench.compiled.threads import summed
-from logitbench.compiled.vectors import dot
 
 ROUNDING = 1e-15  # how far outside [0, 1] a computed probability may lie and count as on the edge
 SOFTMAX_BLOCK = 64
@@ -24,7 +23,7 @@ class Loss:
 
     def evaluate(self, margins: Array) -> tuple[float, Array, Array]:
         """The loss, the residuals, and the curvature in the form that the methods below take."""
-        residuals, curvature = np.empty(margins.shape), np.empty(margins.shape)
+        residuals, curvature = np.empty((2, *margins.shape))
         arguments = margins, *self.for_kernels, residuals, curvature
         return summed(2 * margins.size, len(margins), evaluate_rows, *arguments), residuals, curvature
 
@@ -245,7 +244,15 @@ def second_derivative(curvature: Array, weights: Array, classes: int | None, cha
         for i in range(len(z)):
             total += h[i] * z[i] * z[i]
         return total
-    return dot(_softmax_times(curvature, weights, change).reshape(-1), change.reshape(-1))
+    total = 0.0
+    for i in range(len(change)):
+        mean = spread = 0.0
+        for k in range(change.shape[1]):
+            mean += curvature[i, k] * change[i, k]
+        for k in range(change.shape[1]):
+            spread += curvature[i, k] * (change[i, k] - mean) ** 2
+        total += weights[i] * spread
+    return total
 
 
 def loss_for(y: Indices, weights: Array, n_classes: int) -> Loss:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 WARM_UP_STEPS = 3
 COLD_SECONDS = 0.03  # a run shorter than this would show the cold caches that it began with
+REHEARSAL_SECONDS, MAX_REHEARSALS = 0.005, 4  # a processor that has idled takes a few runs to reach its pace
 DISTURBING = 0.1  # of the time limit; so much compiling leaves garbage and cold caches behind it
 MORE_STEPS = 1.15  # asked of a solver whose repeat fell short
 KEEPS_STATE = "It keeps state between runs: a later run had a head start on the first."
@@ -66,7 +67,8 @@ class Trial:
     def repeat(self, found: Checkpoint, checkpoints: Sequence[int] = ()) -> Repeat:
         """Time the work that led to `found`, with no scoring on the way."""
         if found.time < COLD_SECONDS:
-            self._timed(found)
+            for _ in range(min(ceil(REHEARSAL_SECONDS / max(found.time, 1e-9)), MAX_REHEARSALS)):
+                self._timed(found)
         times, w = self._timed(found)
         at_checkpoints = [times[min(step, len(times)) - 1] for step in checkpoints]
         return Repeat(
