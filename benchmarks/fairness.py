@@ -3,6 +3,8 @@
 1. A solver and a renamed copy of it must tie, whichever comes first.
 2. A time must be within 10% of a plain stopwatch around the same work.
 3. A black box must be charged no more than the cheapest fit that a fine sweep of tolerances finds.
+
+Each side is judged by its fastest repeat, which a busy neighbour disturbs least.
 """
 
 import argparse
@@ -12,7 +14,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from statistics import median
 from time import perf_counter
 from typing import Any
 
@@ -55,7 +56,7 @@ def work(solver: lb.Solver, problem: lb.Objective, steps: float, level: float) -
 
 
 def stopwatch(set_up: list[Callable[[], Callable[[], Any]]], repeats: int) -> list[float]:
-    """The median time of each piece of work. They take turns, and each runs five times in a turn to be warm."""
+    """The least time of each piece of work. They take turns, and each is rehearsed in its turn."""
     times: list[list[float]] = [[] for _ in set_up]
     for _ in range(repeats):
         for prepare, taken in zip(set_up, times, strict=True):
@@ -65,7 +66,7 @@ def stopwatch(set_up: list[Callable[[], Callable[[], Any]]], repeats: int) -> li
             start = perf_counter()
             run()
             taken.append(perf_counter() - start)
-    return [median(taken) for taken in times]
+    return [min(taken) for taken in times]
 
 
 def loosest_tolerance(solver: lb.Solver, problem: lb.Objective, row: Any) -> float:
@@ -84,18 +85,18 @@ def audit(problem: lb.Objective, solvers: list[lb.Solver], repeats: int) -> Iter
             row, twin = table.loc[solver.name], table.loc[copy.name]
             overlap = row.time_low <= twin.time_high and twin.time_low <= row.time_high
             same = row.status == twin.status == "converged" and row.final_cost == twin.final_cost
-            ratio = twin.time / row.time
+            ratio = twin.time_low / row.time_low
             yield f"{solver.name}: copy {order} / original", ratio, same and overlap and is_close(ratio)
 
     for solver in solvers:
-        row = table.loc[solver.name]
+        row = harness(problem, [solver], repeats).loc[solver.name]  # just before, as a machine's pace drifts
         pieces = [partial(work, solver, problem, row.iterations, row.level)]
         if sweeps := solver.timing == "fit" and solver.ladder.kind == "tolerance":
             pieces.append(partial(work, solver, problem, 0, loosest_tolerance(solver, problem, row)))
         pieces[0]()()  # loads its libraries, which the limit must reach
         with threadpool_limits(1):
             times = stopwatch(pieces, repeats)
-        ratio = row.time / times[0]
+        ratio = row.time_low / times[0]
         yield f"{solver.name}: harness / stopwatch ({1e3 * times[0]:.3g} ms)", ratio, is_close(ratio)
         if sweeps:
             yield (

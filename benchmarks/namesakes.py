@@ -45,7 +45,7 @@ def race(rivals: dict[str, dict[str, str]], penalty: dict[str, object]) -> None:
         "timeout": TIMEOUT,
     }
     with tempfile.TemporaryDirectory() as scratch:
-        table = lb.run(suite, out=Path(scratch, "out")).table.query("status != 'skipped'")
+        table = lb.run(suite, out=Path(scratch, "out"), quiet=True).table.query("status != 'skipped'")
     table = table.assign(time=table["time"].where(table["status"] == "converged", TIMEOUT)).set_index(
         "problem"
     )
