@@ -99,7 +99,6 @@ def _from_folder(folder: Path) -> dict[str, Case]:
                 slow=row["time_high"],
                 repeats=row["repeats"],
                 machine=machine,
-                yardstick=row.get("yardstick"),
             )
         cases[_name(row)] = Case.model_validate(
             row | {"times": times, "optimum": row["optimum"] if row["certified"] else None}

@@ -50,10 +50,10 @@ def fit_with(
     start, objective = objective.warm_start, objective.fresh(layout=solver.layout)
     objective.warm_start = start
     watch = _Watch(objective, width, max_iter or DEFAULT_ITERATIONS)
+    if start is not None and (warm := watch.final()).width <= width:
+        return warm
     try:
-        if start is not None and watch.is_there():
-            pass
-        elif solver.timing == "iterates":
+        if solver.timing == "iterates":
             solver.stream(objective, options, watch.visit)
         else:
             _climb_ladder(solver, options, objective, watch)
@@ -86,10 +86,6 @@ class _Watch:
         self.width, self.limit, self.steps = width, limit, 0
         self._bracket = Bracket.around(objective)
         self._w, self._next_check, self._has_reference = self._bracket.point.w, 1, False
-
-    def is_there(self) -> bool:
-        """Whether the start needs no step."""
-        return self.final().width <= self.width
 
     def visit(self, w: Array) -> bool:
         bracket, objective = self._bracket, self._bracket.objective

@@ -120,11 +120,9 @@ class _Guess:
 
 
 def coordinate_newton(objective: Objective, point: Point) -> Method:
-    """Coordinate descent on the columns, until it has cost as much as a Hessian would."""
-    meter, state, length = objective.design.meter, random_state(objective), 1.0
-    price = 1.0 if objective.is_sparse else 0.15
-    limit = meter.work + costs.hessian(objective, OVERSAMPLING * objective.size) / price
-    while length and meter.work < limit:
+    """Coordinate descent on the columns: the last resort under l1, where no Hessian fits."""
+    state, length = random_state(objective), 1.0
+    while length:
         step, change = coordinate_step(objective, point, state, 0.03, 5 if objective.n_outputs == 1 else 1)
         point, length = line_search(objective, point, step, change=change)
         yield Iterate(point)

@@ -21,7 +21,7 @@ def fitted_bound(objective: Objective, point: Point) -> float:
 
 
 def newton_bound(objective: Objective, point: Point, change: Array) -> float:
-    """From the probabilities that a Newton step with this change of margins aims at. Always tight."""
+    """From the probabilities that a Newton step with this `change` aims at. Tight under any penalty."""
     residuals = _balanced(objective, point, point.residuals + objective.loss.times(point.curvature, change))
     correlations = objective.design.transposed_dot(residuals)
     if objective.l2:
