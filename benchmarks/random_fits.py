@@ -26,7 +26,7 @@ def main() -> None:
             model = lb.LogitClassifier(**settings).fit(X, y, weights)
             seconds = time.perf_counter() - began
             objective = lb.Objective(X, y, sample_weight=weights, fit_intercept=settings.pop("fit_intercept"))
-            objective.set_penalty(*objective.strength(**settings))
+            objective = objective.with_penalty(*objective.strength(**settings))
             cost = plain_cost(
                 X, y, model.coef_, model.intercept_, objective.alpha, objective.l1_ratio, weights
             )

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from logitbench.hooks import dataset as dataset
     from logitbench.hooks import hookimpl as hookimpl
     from logitbench.hooks import metric as metric
-    from logitbench.objective import Objective as Objective
+    from logitbench.problem import Objective as Objective
 
 _HOMES = {
     "Data": "hooks",
@@ -35,7 +35,7 @@ _HOMES = {
     "InputError": "errors",
     "Ladder": "contract",
     "LogitClassifier": "estimator",
-    "Objective": "objective",
+    "Objective": "problem",
     "Refusal": "contract",
     "Solver": "contract",
     "callback_solver": "contract",

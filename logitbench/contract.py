@@ -13,7 +13,7 @@ from logitbench.errors import InputError, unknown_name
 from logitbench.options import checked_name, checked_options, declared_options
 
 if TYPE_CHECKING:
-    from logitbench.objective import Array, Objective
+    from logitbench.problem import Array, Objective
 
 PENALTIES = ("none", "l2", "l1", "elasticnet")
 LAYOUTS = ("rows", "columns")

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from logitbench.contract import PENALTIES
-from logitbench.objective import Objective
 from logitbench.optimum import Optimum, certify_optimum
+from logitbench.problem import Objective
 
 SPARSE, WEIGHTED, MULTINOMIAL, NO_INTERCEPT = TRAITS = (
     "sparse data",

@@ -17,7 +17,7 @@ from logitbench.check.observation import MIN_STAGES, Budget, Fault, Observation,
 from logitbench.check.repeatability import check_repeatable
 from logitbench.contract import Refusal, Solver
 from logitbench.errors import InputError
-from logitbench.objective import Objective
+from logitbench.problem import Objective
 from logitbench.registry import Registry
 from logitbench.trial.judge import Judge
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import nnls
 
-from logitbench.objective import Array, Objective
+from logitbench.problem import Array, Objective
 
 CONVINCING = 0.25  # an explanation must cut the violation of the conditions to this share of it
 COST_OF_A_CLAIM = 3.0  # and each further claim in it must cut the violation this many times over

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from logitbench.contract import Fit, Solver
-from logitbench.objective import Array, Objective
+from logitbench.problem import Array, Objective
 from logitbench.trial import Limits
 from logitbench.trial.judge import Judge
 

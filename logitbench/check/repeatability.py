@@ -11,7 +11,7 @@ import numpy as np
 from logitbench.check.cases import Case
 from logitbench.check.observation import Fault, Observation
 from logitbench.contract import Solver
-from logitbench.objective import Objective
+from logitbench.problem import Objective
 
 GENERATOR_MAKERS = {"default_rng", "RandomState", "Random"}
 IGNORES_SEED = "ignores the seed: {}; draw from objective.rng"

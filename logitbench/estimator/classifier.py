@@ -12,13 +12,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import assert_all_finite
 from sklearn.utils.validation import check_is_fitted
 
-from logitbench.compiled.threads import own_threads
 from logitbench.contract import Solver
 from logitbench.errors import InputError
 from logitbench.estimator import inputs
 from logitbench.estimator.fitting import fit_with
-from logitbench.objective import Array, Design, Objective
-from logitbench.objective.design import Meter
+from logitbench.kernels.threads import own_threads
+from logitbench.problem import Array, Design, Objective
+from logitbench.problem.design import Meter
 
 
 class LogitClassifier(ClassifierMixin, BaseEstimator):
@@ -102,7 +102,7 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
         is_ovr = self.multiclass == "ovr" and len(classes) > 2
         problems = objective.one_vs_rest() if is_ovr else [objective]
         if self.warm_start and hasattr(self, "coef_"):
-            self._set_starts(problems, classes)
+            problems = self._warm_started(problems, classes)
 
         # The check below names the cause of any NaN.
         with (
@@ -139,15 +139,16 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
         if self.solver != "auto" or penalty == "none" or self.alpha_ratio is not None:
             assert_all_finite(X, input_name="X", estimator_name=type(self).__name__)
         strengths = self.l1_ratio, self.alpha, self.C, self.alpha_ratio
-        objective.set_penalty(*objective.strength(penalty, *strengths, ovr=self.multiclass == "ovr"))
-        return objective
+        return objective.with_penalty(*objective.strength(penalty, *strengths, ovr=self.multiclass == "ovr"))
 
-    def _set_starts(self, problems: list[Objective], classes: Any) -> None:
+    def _warm_started(self, problems: list[Objective], classes: Any) -> list[Objective]:
         if not np.array_equal(classes, self.classes_) or self.coef_.shape[1] != self.n_features_in_:
             raise InputError("warm_start needs the classes and the number of columns of the last fit.")
         earlier = (np.split(values, len(problems)) for values in (self.coef_, self.intercept_))
-        for problem, coef, intercept in zip(problems, *earlier, strict=True):
-            problem.warm_start = problem.pack(coef, intercept)
+        return [
+            problem.on(problem.design, start=problem.pack(coef, intercept))
+            for problem, coef, intercept in zip(problems, *earlier, strict=True)
+        ]
 
     def _warn(self, separated_rows: int) -> None:
         if separated_rows:

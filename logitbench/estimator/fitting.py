@@ -11,8 +11,8 @@ import psutil
 
 from logitbench.contract import Refusal, Solver
 from logitbench.errors import InputError
-from logitbench.objective import Array, Objective
 from logitbench.optimum import Bracket
+from logitbench.problem import Array, Objective
 from logitbench.registry import Registry
 
 DEFAULT_ITERATIONS = 10_000
@@ -47,8 +47,8 @@ def fit_with(
     options = solver.checked_options(options) if options else {}
     if reason := solver.refusal(objective, psutil.virtual_memory().total if solver.memory else inf):
         raise InputError(f"The solver {solver.name!r} cannot fit this model. {reason}")
-    start, objective = objective.warm_start, objective.fresh(layout=solver.layout)
-    objective.warm_start = start
+    start = objective.warm_start
+    objective = objective.fresh(layout=solver.layout, start=start)
     watch = _Watch(objective, width, max_iter or DEFAULT_ITERATIONS)
     if start is not None and (warm := watch.final()).width <= width:
         return warm
@@ -121,10 +121,9 @@ class _Watch:
         if self._has_reference:
             return
         bracket, self._has_reference = self._bracket, True
-        problem = bracket.objective.on(bracket.objective.design)
-        if bracket.point.cost < problem.null_cost:
-            problem.warm_start = bracket.point.w
-        reference = Bracket.around(problem)
+        objective = bracket.objective
+        start = bracket.point.w if bracket.point.cost < objective.null_cost else None
+        reference = Bracket.around(objective.on(objective.design, start=start))
         for _ in reference.narrow(0.1 * self.width):
             pass
         bracket.lower_bound = max(bracket.lower_bound, reference.lower_bound)

@@ -15,7 +15,7 @@ from sklearn.utils.validation import validate_data
 
 from logitbench.contract import PENALTIES
 from logitbench.errors import InputError, unknown_name
-from logitbench.objective import Array, Indices
+from logitbench.problem import Array, Indices
 
 _ACCEPTED: dict[str, Any] = {
     "accept_sparse": ("csr", "csc"),

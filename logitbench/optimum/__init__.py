@@ -3,10 +3,19 @@
 from dataclasses import dataclass
 from time import perf_counter
 
-from logitbench.objective import Array, Objective
 from logitbench.optimum.bracket import Bracket, Separation
+from logitbench.optimum.path import ProvenPath, default_alphas, proven_fold_paths, proven_path
+from logitbench.problem import Array, Objective
 
-__all__ = ["Bracket", "Optimum", "certify_optimum"]
+__all__ = [
+    "Bracket",
+    "Optimum",
+    "ProvenPath",
+    "certify_optimum",
+    "default_alphas",
+    "proven_fold_paths",
+    "proven_path",
+]
 
 CERTIFIED_SHARE = 0.01  # of the target, that the bracket may take up
 AIM = 1e-12  # the relative width that is tried for, whatever the target

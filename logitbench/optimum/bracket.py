@@ -7,10 +7,18 @@ from typing import Literal
 
 import numpy as np
 
-from logitbench.numerics import costs, fastest_iterates, line_search, newton_step
-from logitbench.objective import Objective, Point
-from logitbench.optimum.dual import fitted_bound, newton_bound
-from logitbench.optimum.separation import log_odds, separated, separates_all, with_ruled_out, wrong_classes
+from logitbench.auto import costs, fastest_iterates
+from logitbench.certificate.dual import fitted_bound, newton_bound
+from logitbench.certificate.separation import (
+    log_odds,
+    separated,
+    separates_all,
+    with_ruled_out,
+    wrong_classes,
+)
+from logitbench.methods.line_search import line_search
+from logitbench.methods.newton import newton_step
+from logitbench.problem import Objective, Point
 
 Separation = Literal["none", "quasi", "complete"]
 

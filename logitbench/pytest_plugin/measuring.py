@@ -15,8 +15,8 @@ from threadpoolctl import threadpool_limits
 
 from logitbench.contract import Refusal
 from logitbench.datasets import load_dataset
-from logitbench.objective import Array, Objective
 from logitbench.optimum import Optimum, certify_optimum
+from logitbench.problem import Array, Objective
 from logitbench.pytest_plugin.cases import Case, Setting
 from logitbench.runner.scoring import final_scores
 from logitbench.trial import Limits, Outcome, replay, search

@@ -13,7 +13,7 @@ from logitbench.results.table import read_columns, read_rows
 if TYPE_CHECKING:
     import pandas as pd
 
-    from logitbench.objective import Array
+    from logitbench.problem import Array
 
 
 class CostGrid(NamedTuple):

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from logitbench.contract import Refusal
-from logitbench.objective import Array, Objective
 from logitbench.optimum import Optimum, certify_optimum
+from logitbench.problem import Array, Objective
 from logitbench.results.reading import CostGrid
 from logitbench.runner import provenance
 from logitbench.runner.beacon import Beacon

@@ -23,7 +23,17 @@ HOST_VARIABLE = "LOGITBENCH_HOST"
 _CORE_PACKAGES = {name: name for name in ("logitbench", "numpy", "scipy", "numba")} | {
     "sklearn": "scikit-learn"
 }
-_CORE_CODE = ("objective", "numerics", "optimum", "trial", "estimator", "compiled", "contract.py")
+_CORE_CODE = (
+    "kernels",
+    "problem",
+    "methods",
+    "auto",
+    "certificate",
+    "optimum",
+    "trial",
+    "estimator",
+    "contract.py",
+)
 _CODE_SUFFIXES = (".py", ".so", ".pyd")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from logitbench.hooks import Metric
-from logitbench.objective import Array, Objective
+from logitbench.problem import Array, Objective
 from logitbench.results.reading import CostGrid
 from logitbench.trial.judge import accuracy
 

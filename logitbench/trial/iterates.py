@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from logitbench.trial.outcome import Checkpoint, Limits, Outcome
 
 if TYPE_CHECKING:
-    from logitbench.objective import Array, Objective
+    from logitbench.problem import Array, Objective
     from logitbench.trial.clock import Clock
     from logitbench.trial.judge import Judge
 

@@ -10,8 +10,8 @@ import numpy as np
 from logitbench.trial.outcome import Checkpoint
 
 if TYPE_CHECKING:
-    from logitbench.objective import Array, Objective
     from logitbench.optimum import Optimum
+    from logitbench.problem import Array, Objective
 
 
 def accuracy(objective: Objective, w: Array) -> float:

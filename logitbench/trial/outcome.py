@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from logitbench.objective import Array
+    from logitbench.problem import Array
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ from logitbench.trial.outcome import Checkpoint, Limits, Outcome, Repeat
 
 if TYPE_CHECKING:
     from logitbench.contract import Solver
-    from logitbench.objective import Array, Objective
     from logitbench.optimum import Optimum
+    from logitbench.problem import Array, Objective
 
 WARM_UP_STEPS = 3
 COLD_SECONDS = 0.03  # a run shorter than this would show the cold caches that it began with

@@ -7,7 +7,7 @@ import pytest
 import logitbench as lb
 
 if TYPE_CHECKING:
-    from logitbench.objective import Objective
+    from logitbench.problem import Objective
 
 
 @lb.solver("tunable")

@@ -10,7 +10,8 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import logitbench as lb
-from logitbench.numerics import auto, matrix_free
+from logitbench.auto import choice as auto
+from logitbench.auto import matrix_free
 from random_problems import MATRICES, random_problem
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -1,0 +1,1 @@
+"""Lower bounds on the optimum from any candidate point, whoever found it."""

@@ -1,0 +1,50 @@
+"""exp and log in plain arithmetic, good to a few ulp. A call to libm would keep a loop from vectorising."""
+
+import math
+
+import numpy as np
+
+from logitbench.kernels import inlined_in_order
+
+_LN2_HIGH, _LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
+_EXP_SERIES = tuple(1 / math.factorial(k) for k in range(13, -1, -1))
+_ATANH_SERIES = tuple(2 / k for k in range(21, 1, -2))
+_EXPONENT_SHIFT = 2.0**52 + 1023  # adding it leaves a biased exponent in the low bits
+_ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
+
+
+@inlined_in_order
+def exp_negative(x: float) -> float:
+    """exp(x) for x <= 0. Results below 1e-300 are 0, which keeps slow subnormal numbers out."""
+    k = np.floor(x * (1 / math.log(2)) + 0.5)
+    r = (x - k * _LN2_HIGH) - k * _LN2_LOW
+    series = 0.0
+    for coefficient in _EXP_SERIES:
+        series = series * r + coefficient
+    power = np.int64(np.float64(k + _EXPONENT_SHIFT).view(np.int64) << 52).view(np.float64)
+    return 0.0 if x < -690.0 else series * power
+
+
+@inlined_in_order
+def log(x: float) -> float:
+    """log(x) for a normal, positive x."""
+    bits = np.float64(x).view(np.int64)
+    exponent = (bits - _ROOT_HALF_BITS) >> 52
+    mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
+    s = (mantissa - 1.0) / (mantissa + 1.0)
+    series = 0.0
+    for coefficient in _ATANH_SERIES:
+        series = series * (s * s) + coefficient
+    return np.int32(exponent) * math.log(2) + (2.0 * s + s * (s * s) * series)
+
+
+@inlined_in_order
+def log1p(x: float) -> float:
+    """log(1 + x) for x >= 0. The second term restores what the sum rounds away."""
+    rounded = 1.0 + x
+    return log(rounded) + (x - (rounded - 1.0)) * (1.0 / rounded)
+
+
+@inlined_in_order
+def x_log_x(x: float) -> float:
+    return x * log(max(x, 1e-300))

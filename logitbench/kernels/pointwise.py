@@ -1,0 +1,49 @@
+"""The loss of one row and the penalty of one coefficient."""
+
+import numpy as np
+
+from logitbench.kernels import Array, inlined, inlined_in_order
+from logitbench.kernels.elementary import exp_negative, log1p
+
+
+@inlined_in_order
+def logistic(margin: float, label: float) -> tuple[float, float, float]:
+    """The binary loss and its two derivatives. Whatever a caller leaves unused is compiled away."""
+    sign = 1.0 - 2.0 * label
+    against = sign * margin  # positive on a misclassified row
+    odds = exp_negative(-abs(against))
+    larger = 1.0 / (1.0 + odds)
+    smaller = odds * larger
+    loss = (0.0 if against < 0.0 else against) + log1p(odds)
+    return loss, sign * (larger if against > 0.0 else smaller), smaller * larger
+
+
+@inlined_in_order
+def softmax_loss(own: float, others: float, behind: float) -> float:
+    """From exp(margin - the largest) of the label, its sum over the other classes, and the largest's lead."""
+    return log1p(others + (own - 1.0)) + behind
+
+
+@inlined
+def row_slopes(margins: Array, label: int) -> None:
+    """Replace one row's margins, one for two classes or else one a class, with the loss's derivatives."""
+    if len(margins) == 1:
+        margins[0] = 1.0 / (1.0 + np.exp(-margins[0])) - label
+        return
+    largest, total = margins.max(), 0.0
+    for k in range(len(margins)):
+        margins[k] = exp_negative(margins[k] - largest)
+        total += margins[k]
+    for k in range(len(margins)):
+        margins[k] = margins[k] / total - (k == label)
+
+
+@inlined
+def soft_threshold(value: float, threshold: float) -> float:
+    return value - min(max(value, -threshold), threshold)
+
+
+@inlined
+def shrink(value: float, l1: float, l2: float) -> float:
+    """The proximal map of l1 |x| + l2 x^2 / 2."""
+    return soft_threshold(value, l1) / (1.0 + l2)
