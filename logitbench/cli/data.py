@@ -66,7 +66,7 @@ def _say(line: str = "") -> None:
 def _summarise(file: Path, dataset: Dataset) -> None:
     import numpy as np
 
-    from logitbench.datasets.text import counted, listed
+    from logitbench.wording import counted, listed
 
     (n, p), size = dataset.X.shape, dataset.X.size
     storage = "dense" if isinstance(dataset.X, np.ndarray) else f"sparse, {size:,} non-zeros"

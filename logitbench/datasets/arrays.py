@@ -12,8 +12,9 @@ from logitbench.datasets.labels import Labels, Where, checked_weights
 from logitbench.datasets.matrix import checked_matrix, column_fills, count_gaps, filled, is_sparse, stored
 from logitbench.datasets.recipe import Recipe
 from logitbench.datasets.spec import DatasetSpec
-from logitbench.datasets.text import Spelling, counted
+from logitbench.datasets.text import Spelling
 from logitbench.errors import InputError
+from logitbench.wording import counted
 
 
 @dataclass

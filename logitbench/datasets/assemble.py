@@ -10,8 +10,9 @@ from logitbench.datasets.dataset import Dataset
 from logitbench.datasets.labels import Labels, split
 from logitbench.datasets.matrix import moments
 from logitbench.datasets.spec import Column, DatasetSpec
-from logitbench.datasets.text import counted, name_key, quoted
+from logitbench.datasets.text import name_key
 from logitbench.errors import InputError, unknown_name
+from logitbench.wording import counted, quoted
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from logitbench.datasets.text import Spelling, counted, listed, quoted, tidy
+from logitbench.datasets.text import Spelling, tidy
 from logitbench.errors import InputError
+from logitbench.wording import counted, listed, quoted
 
 Where = Callable[[int | None], str]  # names the place of one row's value, or of the whole column
 

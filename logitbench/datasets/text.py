@@ -111,19 +111,6 @@ def written(number: float) -> str:
     return str(int(number)) if number.is_integer() else repr(number)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def quoted(text: object) -> str:
-    """A user's value, fit to go in a message."""
-    return repr(text[:57] + "..." if isinstance(text, str) and len(text) > 60 else text)
-
-
-def listed(items: list[str], most: int = 8) -> str:
-    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
-
-
 @dataclass(frozen=True)
 class Spelling:
     """How one data set writes its values."""

@@ -7,16 +7,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from logitbench.report.files import write_report as write_report
     from logitbench.report.merge import merge_results as merge_results
+    from logitbench.report.renderers.files import write_report as write_report
+    from logitbench.report.renderers.terminal import print_results as print_results
     from logitbench.report.report import Report as Report
-    from logitbench.report.terminal import print_results as print_results
 
 _HOMES = {
     "Report": "report",
     "merge_results": "merge",
-    "print_results": "terminal",
-    "write_report": "files",
+    "print_results": "renderers.terminal",
+    "write_report": "renderers.files",
 }
 __all__ = [*_HOMES]
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from logitbench.report import text
 from logitbench.report.report import Report
 from logitbench.results import KEY, CostGrid, Results
+from logitbench.wording import counted, listed, quoted
 
 # Runs under one label are ranked together only if they agree in all of these.
 _CONDITIONS = {
@@ -62,12 +62,12 @@ def merge_results(parts: Sequence[Results], folder: Path | None = None) -> Repor
         f"Merged from {'; '.join(f'[{n}] {part.folder.name}' for n, part in enumerate(parts, start=1))}."
     ]
     if repeated := len(every) - len(table):
-        notes.append(f"{text.counted(repeated, 'run')} gave way to the same in a later folder.")
+        notes.append(f"{counted(repeated, 'run')} gave way to the same in a later folder.")
     if differences:
         causes = sorted(_CONDITIONS[name] for name in set().union(*differences.values()))
         notes.append(
             f"Kept apart, with the folder's number in the label, since the folders differ in "
-            f"{text.listed(causes, len(causes))}: {text.listed(map(text.quoted, differences))}."
+            f"{listed(causes, len(causes))}: {listed(map(quoted, differences))}."
         )
     run = _merged_run([part.run for part in parts]) | {"datasets": datasets, "merge_notes": notes}
     return Report(

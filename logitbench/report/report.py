@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING, TypeVar
 import pandas as pd
 
 from logitbench.errors import InputError, unknown_name
-from logitbench.report import export, sentences, summary_charts, tables, trends
-from logitbench.report.analysis import Analysis
-from logitbench.report.chart import Chart, HeatMap
-from logitbench.report.entrants import places
-from logitbench.report.problem_charts import ProblemCharts
-from logitbench.report.race import mean_ratio
-from logitbench.report.styles import solver_styles
+from logitbench.report.charts import summary as summary_charts
+from logitbench.report.charts import trends
+from logitbench.report.charts.chart import Chart, HeatMap
+from logitbench.report.charts.problem import ProblemCharts
+from logitbench.report.charts.styles import solver_styles
+from logitbench.report.content import sentences, tables
+from logitbench.report.renderers import export
+from logitbench.report.statistics.analysis import Analysis
+from logitbench.report.statistics.entrants import places
+from logitbench.report.statistics.race import mean_ratio
 from logitbench.report.text import plain
 from logitbench.results import Results
 
@@ -172,7 +175,7 @@ def _nth(sweeps: list[Sweep], position: int, axis: str) -> Sweep:
 
 
 def _shown(chart: Chart | HeatMap, title: str, ax: Axes | None) -> Axes:
-    from logitbench.report.draw import draw, figure_of
+    from logitbench.report.renderers.draw import draw, figure_of
 
     if ax is not None:
         return draw(chart, ax)

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterable
 
 
 def plain(text: object) -> str:
@@ -21,23 +20,6 @@ def numbered_slug(number: int, text: str) -> str:
     """Part of a file name that is safe on every system. The number keeps apart texts that look alike."""
     slug = "-".join([f"{number:02}", *re.findall(r"[a-z0-9]+", text.lower())])
     return shortened(slug, 79).replace("…", "--")
-
-
-def listed(names: Iterable[str], most: int = 4) -> str:
-    """`a, b and c`, or `a, b and 3 more`."""
-    items = list(names)
-    if len(items) > most:
-        items = [*items[: most - 1], f"{len(items) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
-def quoted(problem: str) -> str:
-    """A problem's label has commas of its own."""
-    return f'"{problem}"'
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def significant(value: float) -> str:

@@ -29,7 +29,7 @@ def test_runs_measured_differently_are_kept_apart_and_it_is_said(changes, about,
     assert merged.table[["problem", "solver"]].to_numpy().tolist() == [["p", "a"], ["p [2]", "b"]]
     assert set(merged.curves["problem"]) == {"p", "p [2]"}
     assert merged.head_to_head().isna().loc["a", "b"]
-    assert f'differ in {cause}: "p"' in merged.run["merge_notes"][-1]
+    assert f"differ in {cause}: 'p'" in merged.run["merge_notes"][-1]
 
 
 def test_the_later_of_two_equal_runs_stands_even_if_slower():

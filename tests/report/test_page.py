@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from fabricated_results import made_up, row
-from logitbench.report.analysis import Analysis
-from logitbench.report.page import render_page
-from logitbench.report.styles import solver_styles
+from logitbench.report.charts.styles import solver_styles
+from logitbench.report.renderers.page import render_page
+from logitbench.report.statistics.analysis import Analysis
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 OFFLINE = [

@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 from fabricated_results import made_up, row
 from logitbench import InputError
 from logitbench.report import write_report
-from logitbench.report.analysis import Analysis
-from logitbench.report.chart import Chart, log_axis, time_axis
-from logitbench.report.draw import figure_of
-from logitbench.report.styles import solver_styles
-from logitbench.report.summary_charts import profiles
+from logitbench.report.charts.chart import Chart, log_axis, time_axis
+from logitbench.report.charts.styles import solver_styles
+from logitbench.report.charts.summary import profiles
+from logitbench.report.renderers.draw import figure_of
+from logitbench.report.statistics.analysis import Analysis
 from logitbench.report.text import numbered_slug
 from logitbench.results import CostGrid
 

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fabricated_results import made_up, row
-from logitbench.report.analysis import Analysis
-from logitbench.report.sentences import small_print
-from logitbench.report.tables import race_table
+from logitbench.report.content.sentences import small_print
+from logitbench.report.content.tables import race_table
+from logitbench.report.statistics.analysis import Analysis
 
 
 def summary(rows, **about):
@@ -101,7 +101,7 @@ def test_a_faster_specialist_is_named_but_not_recommended():
     answer = made_up([*rows, row("l1", "smooth", status="skipped")]).answer()
     assert "use all" in answer
     assert "On the 1 problem that both accept, smooth is 3.00" in answer
-    assert 'all loses to smooth on "l2"' in answer
+    assert "all loses to smooth on 'l2'" in answer
 
 
 @pytest.mark.parametrize("doubt", [{"certified": False}, {"separation": "complete"}])

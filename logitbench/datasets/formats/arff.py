@@ -15,8 +15,9 @@ from logitbench.datasets.assemble import find_column
 from logitbench.datasets.formats.file import DataFile
 from logitbench.datasets.spec import DatasetSpec
 from logitbench.datasets.tables.table import Table, columns_of, text_arrays
-from logitbench.datasets.text import counted, fold, listed, quoted
+from logitbench.datasets.text import fold
 from logitbench.errors import InputError
+from logitbench.wording import counted, listed, quoted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(?:\{{(.*)\}}|(\w+))", re.IGNORECASE)

@@ -20,8 +20,9 @@ from logitbench.datasets.formats.file import DataFile
 from logitbench.datasets.spec import DatasetSpec
 from logitbench.datasets.tables.layout import HEAD_ROWS, Layout, Record, find_layout, usual_width
 from logitbench.datasets.tables.table import Table, columns_of, text_arrays
-from logitbench.datasets.text import MISSING, Spelling, counted, decimal_mark, is_ambiguous
+from logitbench.datasets.text import MISSING, Spelling, decimal_mark, is_ambiguous
 from logitbench.errors import InputError
+from logitbench.wording import counted
 
 # Commas come last among equals, since they may be decimal marks.
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}

@@ -19,8 +19,8 @@ from logitbench.datasets.arrays import Arrays
 from logitbench.datasets.formats.file import BLOCK, DataFile
 from logitbench.datasets.matrix import MAX_FEATURES
 from logitbench.datasets.spec import DatasetSpec
-from logitbench.datasets.text import quoted
 from logitbench.errors import InputError
+from logitbench.wording import quoted
 
 _LABEL = -(2**62)  # the index that is given to a label, to make a pair of it too
 _IGNORED = re.compile(rb"#[^\n]*|qid:\d+")

@@ -9,8 +9,8 @@ import numpy as np
 from logitbench.datasets.arrays import Arrays
 from logitbench.datasets.formats.file import DataFile
 from logitbench.datasets.spec import DatasetSpec
-from logitbench.datasets.text import listed
 from logitbench.errors import InputError
+from logitbench.wording import listed
 
 _LABEL_NAMES = ("y", "target", "label", "labels", "arr_1")
 _WEIGHT_NAMES = ("sample_weight", "weight", "weights")

@@ -11,8 +11,9 @@ from logitbench.datasets.formats.file import DataFile
 from logitbench.datasets.spec import DatasetSpec, plain_suffix
 from logitbench.datasets.tables.layout import HEAD_ROWS, Record, find_layout, names_target
 from logitbench.datasets.tables.table import Table, columns_of
-from logitbench.datasets.text import is_ambiguous, listed, name_key, quoted, written
+from logitbench.datasets.text import is_ambiguous, name_key, written
 from logitbench.errors import InputError, unknown_name
+from logitbench.wording import listed, quoted
 
 
 class _Sheet(NamedTuple):

@@ -15,8 +15,9 @@ from logitbench.datasets.tables import encoding
 from logitbench.datasets.tables.numbers import numbers_of
 from logitbench.datasets.tables.roles import Roles
 from logitbench.datasets.tables.table import Table
-from logitbench.datasets.text import Spelling, counted, listed, name_key, quoted
+from logitbench.datasets.text import Spelling, name_key
 from logitbench.errors import InputError
+from logitbench.wording import counted, listed, quoted
 
 _FILL_SAMPLE = 100_000
 _TREATMENTS = {"target": "", "weight": "sample weights"}

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from logitbench.datasets.spec import DatasetSpec
-from logitbench.datasets.text import TARGET_NAMES, Spelling, any_number, counted, fold, is_date, name_key
+from logitbench.datasets.text import TARGET_NAMES, Spelling, any_number, fold, is_date, name_key
 from logitbench.errors import InputError
+from logitbench.wording import counted
 
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 50

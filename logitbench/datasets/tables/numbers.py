@@ -11,10 +11,10 @@ from logitbench.datasets.text import (
     decimal_mark,
     is_ambiguous,
     parse_number,
-    quoted,
     tidy,
 )
 from logitbench.errors import InputError
+from logitbench.wording import quoted
 
 _REMEDY = (
     "correct it, or in a suite list the word under `missing` or the column under `categorical` or `drop`"

@@ -10,8 +10,9 @@ from logitbench.datasets.spec import DatasetSpec
 from logitbench.datasets.tables.kinds import content_of, kind_of
 from logitbench.datasets.tables.numbers import numbers_of
 from logitbench.datasets.tables.table import Table
-from logitbench.datasets.text import TARGET_NAMES, Spelling, name_key, quoted
+from logitbench.datasets.text import TARGET_NAMES, Spelling, name_key
 from logitbench.errors import InputError
+from logitbench.wording import quoted
 
 _CLASHES = [("categorical", "numeric"), ("drop", "keep"), ("target", "weight"), ("target", "drop")]
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|average|mean):?", re.IGNORECASE)

@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from logitbench.datasets.labels import Where
-from logitbench.datasets.text import quoted, tidy, written
+from logitbench.datasets.text import tidy, written
+from logitbench.wording import quoted
 
 _CELLS_AT_ONCE = 1 << 20
 

@@ -7,10 +7,11 @@ from typing import Any
 import pandas as pd
 
 from logitbench.report import text
-from logitbench.report.analysis import Analysis
-from logitbench.report.contest import Contest
-from logitbench.report.entrants import default_params, places, spread
-from logitbench.report.race import mean_ratio
+from logitbench.report.statistics.analysis import Analysis
+from logitbench.report.statistics.contest import Contest
+from logitbench.report.statistics.entrants import default_params, places, spread
+from logitbench.report.statistics.race import mean_ratio
+from logitbench.wording import counted, listed, quoted
 
 _LOSSES_NAMED = 3
 _NOISY = 0.15
@@ -56,7 +57,7 @@ def cautions(runs: pd.DataFrame) -> Iterator[str]:
 def ties(runs: pd.DataFrame) -> Iterator[str]:
     first = [name for name, place in zip(runs["name"], places(runs), strict=True) if place == 1]
     if len(first) > 1:
-        yield f"Tied for fastest, as their ranges overlap: {text.listed(first, 8)}."
+        yield f"Tied for fastest, as their ranges overlap: {listed(first, 8)}."
 
 
 def upper_bounds(runs: pd.DataFrame) -> Iterator[str]:
@@ -88,7 +89,7 @@ def answer(analysis: Analysis) -> list[list[str]]:
 def _verdict(contest: Contest, standings: pd.DataFrame, timed: str) -> Iterator[str]:
     leader = standings["against"].iloc[0]
     solved = int(contest.solved[leader].sum())
-    record = f"It solved {solved} of {text.counted(len(contest.problems), 'problem')}"
+    record = f"It solved {solved} of {counted(len(contest.problems), 'problem')}"
     skipped = int((~contest.accepted[leader]).sum())
     record += f", and skipped {skipped}." if skipped else "."
     others = standings[(standings["solver"] != leader) & (standings["shared"] > 0)]
@@ -99,13 +100,13 @@ def _verdict(contest: Contest, standings: pd.DataFrame, timed: str) -> Iterator[
         yield f"Of the solvers {timed}, {leader} alone was run. {record}"
         return
     tied = others.loc[others["tied"], "solver"]
-    proviso = f", which is tied with {text.listed(tied)}" if len(tied) else ""
+    proviso = f", which is tied with {listed(tied)}" if len(tied) else ""
     yield f"Of the solvers {timed}, use {leader}{proviso}."
     yield " ".join([record, *_margins(others[~others["tied"]], bool(len(tied)))])
     losses = _losses(contest, leader, list(standings["solver"]))
     yield from losses[:_LOSSES_NAMED]
     if len(losses) > _LOSSES_NAMED:
-        yield f"It loses on {text.counted(len(losses) - _LOSSES_NAMED, 'more problem')}."
+        yield f"It loses on {counted(len(losses) - _LOSSES_NAMED, 'more problem')}."
     elif len(others) and not losses:
         yield "None of the others is clearly faster on any problem."
 
@@ -124,11 +125,11 @@ def _margins(rivals: pd.DataFrame, after_ties: bool) -> Iterator[str]:
         ratio = "at least " * rival.at_least + text.times(rival.ratio)
         yield (
             f"{lead} {rival.solver}, which takes {ratio} as long "
-            f"(95% interval {interval(rival)}, on {text.counted(rival.shared, 'problem')}){failures}."
+            f"(95% interval {interval(rival)}, on {counted(rival.shared, 'problem')}){failures}."
         )
     for rival in rivals[rivals["ratio"] < 1].head(2).itertuples():
         yield (
-            f"On the {text.counted(rival.shared, 'problem')} that both accept, {rival.solver} is "
+            f"On the {counted(rival.shared, 'problem')} that both accept, {rival.solver} is "
             f"{text.times(1 / rival.ratio)} as fast; it solved {rival.solved} in all."
         )
 
@@ -145,12 +146,10 @@ def _losses(contest: Contest, leader: str, rivals: list[str]) -> list[str]:
     for problem, winner in times.dropna(how="all").idxmin(axis=1).items():
         if not contest.solved.at[problem, leader]:
             status = contest.status.fillna("skipped").at[problem, leader]
-            found.append((float("inf"), f"{leader} loses to {winner} on {text.quoted(problem)} ({status})."))
+            found.append((float("inf"), f"{leader} loses to {winner} on {quoted(problem)} ({status})."))
         elif high.at[problem, winner] < low.at[problem, leader]:
             ratio = times.at[problem, leader] / times.at[problem, winner]
-            found.append(
-                (ratio, f"{leader} loses to {winner} on {text.quoted(problem)}, by {text.times(ratio)}.")
-            )
+            found.append((ratio, f"{leader} loses to {winner} on {quoted(problem)}, by {text.times(ratio)}."))
     return [phrase for _, phrase in sorted(found, key=lambda loss: -loss[0])]
 
 
@@ -164,7 +163,7 @@ def about_race(races: pd.DataFrame) -> str:
         return f"No peer accepted a problem, so estimator has no ratio ({record})."
     sentence = (
         f"The fastest peer takes {text.times(mean_ratio(races))} as long as estimator: the geometric mean "
-        f"over {text.counted(races['ratio'].count(), 'problem')} ({record})."
+        f"over {counted(races['ratio'].count(), 'problem')} ({record})."
     )
     measured = races[races["peer_status"] == "converged"]
     if 0 < len(measured) < races["ratio"].count():
@@ -181,15 +180,15 @@ def small_print(analysis: Analysis) -> Iterator[str]:
     is_separable = left_out["separation"] == "complete"
     for why, problems in (("separable", left_out[is_separable]), ("uncertified", left_out[~is_separable])):
         if len(problems):
-            yield f"Left out as {why}: {text.listed(map(text.quoted, problems['problem']))}."
+            yield f"Left out as {why}: {listed(map(quoted, problems['problem']))}."
     if absent := [name for name in entries["name"].unique() if name not in analysis.contest.names]:
-        yield f"Skipped on every problem here: {text.listed(absent, 12)}."
+        yield f"Skipped on every problem here: {listed(absent, 12)}."
     if tuned := list(entries.loc[entries["tuned"], "solver"].unique()):
         yield "Tuned means the best of the grid on each problem, with the search not charged."
         if unlisted := sorted(set(tuned) - set(default_params(runs, analysis.run))):
-            yield f"The grid leaves out the default parameters of {text.listed(unlisted)}."
+            yield f"The grid leaves out the default parameters of {listed(unlisted)}."
     if len(quasi := entries.loc[entries["separation"] == "quasi", "problem"].unique()):
-        yield f"Quasi-separable, and counted: {text.listed(map(text.quoted, quasi))}."
+        yield f"Quasi-separable, and counted: {listed(map(quoted, quasi))}."
     yield from upper_bounds(runs)
     if (runs["repeats"] <= 1).all() and len(runs):
         yield "Each run was timed once, so noise was not measured and close times may be ties."
@@ -199,5 +198,5 @@ def small_print(analysis: Analysis) -> Iterator[str]:
             "If the machine was busy, run again when it is idle."
         )
     if missing := len(analysis.problems) * runs["name"].nunique() - len(runs):
-        yield f"Incomplete: {text.counted(missing, 'run')} of a solver on a problem did not take place."
+        yield f"Incomplete: {counted(missing, 'run')} of a solver on a problem did not take place."
     yield from analysis.run.get("merge_notes", ())

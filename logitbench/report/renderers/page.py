@@ -11,14 +11,16 @@ from markupsafe import Markup
 from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import Affine2D
 
-from logitbench.report import sentences, summary_charts, tables, trends
-from logitbench.report.analysis import Analysis
-from logitbench.report.chart import Chart, Series
-from logitbench.report.entrants import tuned_name
-from logitbench.report.method import method_tables
-from logitbench.report.problem_charts import MEASURES, ProblemCharts, power_text
-from logitbench.report.retarget import looser_targets
-from logitbench.report.styles import MARKERS, Style
+from logitbench.report.charts import summary as summary_charts
+from logitbench.report.charts import trends
+from logitbench.report.charts.chart import Chart, Series
+from logitbench.report.charts.problem import MEASURES, ProblemCharts, power_text
+from logitbench.report.charts.styles import MARKERS, Style
+from logitbench.report.content import sentences, tables
+from logitbench.report.content.method import method_tables
+from logitbench.report.statistics.analysis import Analysis
+from logitbench.report.statistics.entrants import tuned_name
+from logitbench.report.statistics.retarget import looser_targets
 from logitbench.report.text import plain
 
 # The checkpoints of all runs together, which keeps the file small however many problems there are.
@@ -55,7 +57,7 @@ def render_page(analysis: Analysis, styles: dict[str, Style]) -> str:
             _text("pre", analysis.run["suite_yaml"]),
         ],
     }
-    environment = Environment(loader=PackageLoader("logitbench.report", "assets"), autoescape=True)
+    environment = Environment(loader=PackageLoader("logitbench.report.renderers", "assets"), autoescape=True)
     return environment.get_template("page.html").render(
         name=plain(analysis.run["suite"]["name"]),
         answer=[plain(" ".join(lines)) for lines in sentences.answer(analysis)],

@@ -17,8 +17,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedFormatter, FixedLocator, NullLocator
 
-from logitbench.report.chart import Axis, Chart, HeatMap, Series
-from logitbench.report.styles import Style
+from logitbench.report.charts.chart import Axis, Chart, HeatMap, Series
+from logitbench.report.charts.styles import Style
 from logitbench.report.text import shortened
 
 _SIZE = 8.5  # points

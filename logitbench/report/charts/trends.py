@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from logitbench.report.analysis import Analysis
-from logitbench.report.chart import Chart, line, linear_axis, log_axis, time_axis
-from logitbench.report.entrants import summarised
-from logitbench.report.problem_charts import timed_label
-from logitbench.report.styles import Style, neutral_style
+from logitbench.report.charts.chart import Chart, line, linear_axis, log_axis, time_axis
+from logitbench.report.charts.problem import timed_label
+from logitbench.report.charts.styles import Style, neutral_style
+from logitbench.report.statistics.analysis import Analysis
+from logitbench.report.statistics.entrants import summarised
 
 SIZES = {"n_samples": "rows, n", "n_features": "features, p"}
 _SAME_BUT_FOR_STRENGTH = ["dataset", "penalty", "l1_ratio", "multiclass", "fit_intercept", "seed"]

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from logitbench.errors import InputError, unknown_name
-from logitbench.report.contest import Contest
-from logitbench.report.entrants import entrants, named_runs, run_name
-from logitbench.report.race import race
-from logitbench.report.retarget import retargeted
-from logitbench.report.text import counted
+from logitbench.report.statistics.contest import Contest
+from logitbench.report.statistics.entrants import entrants, named_runs, run_name
+from logitbench.report.statistics.race import race
+from logitbench.report.statistics.retarget import retargeted
+from logitbench.wording import counted
 
 if TYPE_CHECKING:
     from logitbench.results import Results

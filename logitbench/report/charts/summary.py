@@ -5,10 +5,10 @@ from bisect import bisect_left
 import numpy as np
 
 from logitbench.report import text
-from logitbench.report.chart import Chart, Floats, HeatMap, Series, linear_axis, log_axis, staggered
-from logitbench.report.contest import Contest
-from logitbench.report.problem_charts import timed_label
-from logitbench.report.styles import Style
+from logitbench.report.charts.chart import Chart, Floats, HeatMap, Series, linear_axis, log_axis, staggered
+from logitbench.report.charts.problem import timed_label
+from logitbench.report.charts.styles import Style
+from logitbench.report.statistics.contest import Contest
 
 _SHADE_LIMITS = (1.25, 2, 4, 10, 30, 100)
 # Blues from dark (fastest) to light, so the order survives in grey; then a failure, then a skip.

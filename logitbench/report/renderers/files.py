@@ -7,13 +7,16 @@ from pathlib import Path
 import matplotlib
 
 from logitbench.errors import InputError, unknown_name
-from logitbench.report import export, summary_charts, tables, trends
-from logitbench.report.analysis import Analysis
-from logitbench.report.chart import Chart, HeatMap
-from logitbench.report.draw import figure_of
-from logitbench.report.page import render_page
-from logitbench.report.problem_charts import ProblemCharts
-from logitbench.report.styles import Style, solver_styles
+from logitbench.report.charts import summary as summary_charts
+from logitbench.report.charts import trends
+from logitbench.report.charts.chart import Chart, HeatMap
+from logitbench.report.charts.problem import ProblemCharts
+from logitbench.report.charts.styles import Style, solver_styles
+from logitbench.report.content import tables
+from logitbench.report.renderers import export
+from logitbench.report.renderers.draw import figure_of
+from logitbench.report.renderers.page import render_page
+from logitbench.report.statistics.analysis import Analysis
 from logitbench.report.text import numbered_slug
 from logitbench.results import Results
 

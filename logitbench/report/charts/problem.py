@@ -9,8 +9,7 @@ from contourpy import contour_generator
 
 from logitbench.errors import InputError, unknown_name
 from logitbench.report import text
-from logitbench.report.analysis import Analysis
-from logitbench.report.chart import (
+from logitbench.report.charts.chart import (
     Chart,
     Floats,
     Series,
@@ -22,7 +21,8 @@ from logitbench.report.chart import (
     spaced_marks,
     time_axis,
 )
-from logitbench.report.styles import Style
+from logitbench.report.charts.styles import Style
+from logitbench.report.statistics.analysis import Analysis
 
 MEASURES = {"time": "time", "passes": "passes", "iterations": "iteration"}  # -> the column of the curves
 _LABELS = {"passes": "passes over the data", "iterations": "iterations"}

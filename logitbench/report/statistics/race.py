@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from logitbench.report.contest import Contest
+from logitbench.report.statistics.contest import Contest
 
 _COLUMNS = "problem estimator_status estimator_time peer peer_timing peer_status peer_time ratio outcome"
 

@@ -3,9 +3,10 @@
 from typing import Any
 
 from logitbench.report import text
-from logitbench.report.analysis import Analysis
-from logitbench.report.entrants import spread
-from logitbench.report.tables import Column, Table, numbers, words
+from logitbench.report.content.tables import Column, Table, numbers, words
+from logitbench.report.statistics.analysis import Analysis
+from logitbench.report.statistics.entrants import spread
+from logitbench.wording import counted
 
 
 def _facts(title: str, facts: dict[str, Any], headings: tuple[str, str] = ("", "")) -> Table:
@@ -26,7 +27,7 @@ def _noise(analysis: Analysis) -> str:
         return "Not measured: no converged run was repeated."
     return (
         f"Half the range of the repeats is {halves.median():.1%} of the time in the median run and "
-        f"{halves.max():.1%} in the noisiest, over {text.counted(len(halves), 'converged run')}."
+        f"{halves.max():.1%} in the noisiest, over {counted(len(halves), 'converged run')}."
     )
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from itertools import count
 
-from logitbench.report.analysis import Analysis
-from logitbench.report.entrants import default_params, run_name, tuned_name
+from logitbench.report.statistics.analysis import Analysis
+from logitbench.report.statistics.entrants import default_params, run_name, tuned_name
 
 # From the palettes of Okabe and Ito and of Paul Tol, which suit every kind of colour vision.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#222222", "#882255", "#999933")

@@ -6,9 +6,9 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from logitbench.report import sentences, tables
-from logitbench.report.analysis import Analysis
-from logitbench.report.tables import Table
+from logitbench.report.content import sentences, tables
+from logitbench.report.content.tables import Table
+from logitbench.report.statistics.analysis import Analysis
 from logitbench.report.text import plain
 from logitbench.results import Results
 

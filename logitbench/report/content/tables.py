@@ -8,9 +8,7 @@ from typing import Any
 import pandas as pd
 
 from logitbench.report import text
-from logitbench.report.analysis import Analysis
-from logitbench.report.entrants import places, spread
-from logitbench.report.sentences import (
+from logitbench.report.content.sentences import (
     about_problem,
     about_race,
     cautions,
@@ -18,6 +16,8 @@ from logitbench.report.sentences import (
     small_print,
     upper_bounds,
 )
+from logitbench.report.statistics.analysis import Analysis
+from logitbench.report.statistics.entrants import places, spread
 
 TIME_NOTE = "Time is the median of the repeats, to the target or to the stop, and ± is half their range."
 

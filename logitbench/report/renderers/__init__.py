@@ -1,0 +1,1 @@
+"""Where a report goes: the terminal, the page, figures, and tables for a paper."""
