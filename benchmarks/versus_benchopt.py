@@ -18,7 +18,7 @@ from time import perf_counter
 import pandas as pd
 
 import logitbench as lb
-from logitbench.runner.process import THREAD_VARIABLES
+from logitbench.runner.host.process import THREAD_VARIABLES
 
 WANTED = 3.0
 OBJECTIVE = """

@@ -39,9 +39,9 @@ def run(
     `scheduler` is a Dask scheduler's address, and `client` a Dask client.
     """
     from logitbench.report.text import plain
-    from logitbench.runner.display import Display
+    from logitbench.runner.coordinator.display import Display
+    from logitbench.runner.coordinator.session import Session
     from logitbench.runner.plugins import add_solvers
-    from logitbench.runner.session import Session
     from logitbench.suite import load_suite
 
     def say(line: str) -> None:

@@ -10,8 +10,8 @@ import psutil
 
 import logitbench as lb
 from logitbench.registry import Registry
-from logitbench.runner.display import Display
-from logitbench.runner.session import Session
+from logitbench.runner.coordinator.display import Display
+from logitbench.runner.coordinator.session import Session
 from logitbench.suite import load_suite
 
 PLUGIN = Path(__file__).parent / "runner" / "solvers.py"

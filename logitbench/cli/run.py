@@ -49,8 +49,8 @@ def command(
     results. With --resume alone, the folder's own suite is used.
     """
     from logitbench import api
-    from logitbench.runner.display import Display
-    from logitbench.runner.session import Session
+    from logitbench.runner.coordinator.display import Display
+    from logitbench.runner.coordinator.session import Session
     from logitbench.suite import load_suite
 
     display = Display(_say, shows_progress=sys.stderr.isatty())

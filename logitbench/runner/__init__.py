@@ -1,1 +1,4 @@
-"""Runs a suite: a coordinator hands out problems, and a supervisor measures each in a worker process."""
+"""Runs a suite. Each folder holds the code of one process: coordinator, host and worker.
+
+The modules beside them are what those processes share.
+"""

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from math import inf
 from statistics import median
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from logitbench.following import Follower
 from logitbench.trial.outcome import Checkpoint, Limits, Outcome
 
 if TYPE_CHECKING:
@@ -19,7 +20,13 @@ LONG_STRETCH = 500  # iterations; no run is called stalled sooner
 ROUNDING = 1e-14  # a relative change in the cost below this is none
 
 
-class ScoredRun:
+class Taken(NamedTuple):
+    w: Array
+    time: float
+    passes: float | None
+
+
+class ScoredRun(Follower):
     """Stops the clock at every iterate, scores some of them, and decides when the run is over."""
 
     def __init__(
@@ -31,49 +38,54 @@ class ScoredRun:
         record: Callable[[Checkpoint], None],
         min_steps: int = 1,
     ) -> None:
+        super().__init__(SPACING, limits.max_iter)
         self._objective, self._judge, self._limits, self._clock = objective, judge, limits, clock
         self._record, self._min_steps = record, min_steps
         self._curve: list[Checkpoint] = []
         self._stall = Stall()
-        self._steps, self._next_checkpoint = 0, 1
-        self._latest: tuple[Array, float, int, float | None] | None = None
+        self._latest: Taken | None = None
         self._verdict: tuple[str, str] | None = None
 
     def visit(self, iterate: Any) -> bool:
-        time = self._clock.stop()
-        self._steps += 1
-        self._latest = (self._judge.snapshot(iterate), time, self._steps, self._objective.passes)
-        if self._steps in (self._next_checkpoint, self._limits.max_iter) or time > self._limits.timeout:
-            self._score()
-            self._next_checkpoint = max(self._steps + 1, int(self._steps * SPACING))
-        if self._verdict:
+        self._clock.stop()
+        if super().visit(iterate):
             return True
         self._clock.start()
         return False
 
-    def outcome(self) -> Outcome:
-        """Call this once the solver has ended or been stopped."""
-        time = self._clock.stop()
-        if self._latest is None:
-            return Outcome("stalled", "It ended without giving an iterate.", time=time)
-        if self._curve[-1].iteration != self._steps:
-            self._score()
-        final = self._curve[-1]
-        ended = f"It ended by itself at iteration {self._steps:,}, short of the target."
-        status, reason = self._verdict or ("stalled", ended)
-        return Outcome(
-            status, reason, final, self._latest[0], self._curve, final.time if self._verdict else time
-        )
+    def take(self, iterate: Any) -> None:
+        w = self._judge.snapshot(iterate)
+        self._latest = Taken(w, self._clock.elapsed, self._objective.passes)
 
-    def _score(self) -> None:
+    def is_due(self) -> bool:
+        return super().is_due() or self._clock.elapsed > self._limits.timeout
+
+    def look(self) -> bool:
         assert self._latest
-        point = self._judge.score(*self._latest)
+        point = self._judge.score(self._latest.w, self._latest.time, self.steps, self._latest.passes)
         self._curve.append(point)
         self._record(point)
         self._verdict = self._verdict_on(point)
+        return self._verdict is not None
+
+    def ended(self) -> None:
+        self._clock.stop()
+        super().ended()
+
+    def outcome(self) -> Outcome:
+        """Call this once the solver has ended or been stopped."""
+        time = self._clock.elapsed
+        if self._latest is None:
+            return Outcome("stalled", "It ended without giving an iterate.", time=time)
+        final = self._curve[-1]
+        ended = f"It ended by itself at iteration {self.steps:,}, short of the target."
+        status, reason = self._verdict or ("stalled", ended)
+        return Outcome(
+            status, reason, final, self._latest.w, self._curve, final.time if self._verdict else time
+        )
 
     def _verdict_on(self, point: Checkpoint) -> tuple[str, str] | None:
-        limits, steps = self._limits, self._steps
+        limits, steps = self._limits, self.steps
         assert point.cost is not None
         if point.cost == inf:
             return "diverged", f"Iterate {steps:,} or its cost is not finite."

@@ -103,7 +103,7 @@ class Trial:
         with self._clock(limits, activity).ignoring_compilation() as clock:
             run = ScoredRun(objective, self.judge, limits, clock, self.monitor.record, min_steps)
             clock.start()
-            self.solver.stream(objective, self.options, run.visit)
+            run.follow(self.solver, objective, self.options)
             return run.outcome()
 
     def _fit(self, level: float, limits: Limits, activity: str) -> tuple[Checkpoint, Array]:

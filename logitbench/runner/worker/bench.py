@@ -12,10 +12,10 @@ from logitbench.problem import Array, Objective
 from logitbench.results.reading import CostGrid
 from logitbench.runner import provenance
 from logitbench.runner.beacon import Beacon
+from logitbench.runner.messages import Certificate, Entry, Inventory, Problem
 from logitbench.runner.plugins import PluginBundle
 from logitbench.runner.scoring import cost_grid, final_scores
 from logitbench.runner.shared import Shared, share
-from logitbench.runner.task import Certificate, Entry, Inventory, Problem
 from logitbench.trial import Checkpoint, Clock, Limits, Outcome, Repeat, Trial
 from logitbench.trial.judge import Judge
 
@@ -56,7 +56,7 @@ class Bench:
         train, test = self._layouts["rows"].load(), Shared(data / "test").load()
         whole = self._whole(train)
         alpha, l1_ratio = whole.strength(**problem.strength, ovr=problem.multiclass == "ovr")
-        self._strength = {"alpha": alpha, "l1_ratio": l1_ratio}
+        self._strength: dict[str, Any] = {"alpha": alpha, "l1_ratio": l1_ratio}
         self._labels = (whole.y, test[1] if test else None)
         self._train = self._parts(whole.fresh(alpha=alpha, l1_ratio=l1_ratio))
         self._test = self._parts(self._whole(test)) if test else []
@@ -144,7 +144,7 @@ class Bench:
             self._layouts[layout] = Shared(self._data / layout)
         return self._parts(self._whole(self._layouts[layout].load(), **self._strength))[part]
 
-    def _whole(self, rows: tuple[Any, Any, Any], **strength: float) -> Objective:
+    def _whole(self, rows: tuple[Any, Any, Any], **strength: Any) -> Objective:
         X, y, weights = rows
         problem = self._problem
         return Objective(

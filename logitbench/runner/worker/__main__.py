@@ -23,7 +23,7 @@ def main(folder: Path, threads: int) -> None:
 
     import numpy as np
 
-    from logitbench.runner.bench import Bench
+    from logitbench.runner.worker.bench import Bench
 
     bench, pools = Bench(folder), _ThreadPools(threads)
     while True:

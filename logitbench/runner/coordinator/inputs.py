@@ -8,8 +8,8 @@ from typing import Any
 from logitbench.datasets import Dataset, DatasetSpec, load_dataset
 from logitbench.errors import InputError
 from logitbench.registry import Registry
-from logitbench.runner.display import Display
-from logitbench.runner.task import Arrays, Problem
+from logitbench.runner.coordinator.display import Display
+from logitbench.runner.messages import Arrays, Problem
 from logitbench.suite import ProblemSpec, Suite
 
 KEPT_ENTRIES = 100_000_000  # of all matrices together; data sets past this are read again in their turn

@@ -11,11 +11,11 @@ from typing import Any
 from uuid import uuid4
 
 from logitbench.errors import InputError
-from logitbench.runner.backend import WAIT, Ended, Lost, News
-from logitbench.runner.host import Host
-from logitbench.runner.process import Cancelled
-from logitbench.runner.supervisor import supervise
-from logitbench.runner.task import Arrays, Event, Task
+from logitbench.runner.coordinator.backend import WAIT, Ended, Lost, News
+from logitbench.runner.host.machine import Host
+from logitbench.runner.host.process import Cancelled
+from logitbench.runner.host.supervisor import supervise
+from logitbench.runner.messages import Arrays, Assignment, Event
 
 try:
     import distributed
@@ -53,18 +53,18 @@ class ClusterBackend:
     def has_room(self) -> bool:
         if monotonic() - self._counted_at >= WAIT:
             self._addresses, self._counted_at = list(self._client.nthreads()), monotonic()
-        # With no worker at all, one waiting task is what makes an adaptive cluster start some.
+        # With no worker at all, one waiting assignment is what makes an adaptive cluster start some.
         return bool(self._free_addresses()) or not self._attempts
 
-    def submit(self, task: Task, arrays: Arrays) -> None:
+    def submit(self, assignment: Assignment, arrays: Arrays) -> None:
         key = f"logitbench-{uuid4().hex}"
         addresses = self._free_addresses()[:1]
         rows: Any = _Sealed(arrays)
-        with suppress(KeyError, OSError):  # the worker has just died, so the rows go with the task
+        with suppress(KeyError, OSError):  # the worker has just died, so the rows go with the assignment
             rows = self._client.scatter(rows, workers=addresses, hash=False) if addresses else rows
         future = self._client.submit(
             _run_on_worker,
-            pickle.dumps(task),
+            pickle.dumps(assignment),
             rows,
             self._queue.name,
             key,
@@ -72,12 +72,12 @@ class ClusterBackend:
             workers=addresses or None,
             allow_other_workers=bool(addresses),
         )
-        self._attempts[key] = _Attempt(task.problem.label, "".join(addresses), future, rows)
+        self._attempts[key] = _Attempt(assignment.problem.label, "".join(addresses), future, rows)
 
     def news(self, wait: float = WAIT) -> News | None:
         if self._is_closed:
             return None
-        # Looked at before the queue: a task's last event is in the queue by the time that it is done.
+        # Looked at before the queue: an assignment's last event is in the queue by the time that it is done.
         done = next((key for key, attempt in self._attempts.items() if attempt.future.done()), None)
         with suppress(TimeoutError):
             if done is None or self._queue.qsize():
@@ -156,8 +156,8 @@ _lodgers: dict[str, _Lodger] = {}
 _one_at_a_time = threading.Lock()  # however many threads the Dask worker has
 
 
-def _run_on_worker(pickled_task: bytes, rows: _Sealed, run: str, key: str) -> None:
-    task: Task = pickle.loads(pickled_task)
+def _run_on_worker(pickled: bytes, rows: _Sealed, run: str, key: str) -> None:
+    assignment: Assignment = pickle.loads(pickled)
     dask_worker, client = distributed.get_worker(), distributed.get_client()
     queue = distributed.Queue(run, client=client)
 
@@ -166,7 +166,7 @@ def _run_on_worker(pickled_task: bytes, rows: _Sealed, run: str, key: str) -> No
 
     with _one_at_a_time:
         if run not in _lodgers:
-            _lodgers[run] = _Lodger(Host(task.settings.threads))
+            _lodgers[run] = _Lodger(Host(assignment.settings.threads))
         lodger = _lodgers[run]
         if lodger.eviction:
             lodger.eviction.cancel()
@@ -179,7 +179,7 @@ def _run_on_worker(pickled_task: bytes, rows: _Sealed, run: str, key: str) -> No
         lodger.host.jobs = max(machines.count(get_address_host(dask_worker.address)), 1)
         try:
             emit(_Started(dask_worker.address))
-            supervise(task, rows.arrays, lodger.host, emit, cancelled)
+            supervise(assignment, rows.arrays, lodger.host, emit, cancelled)
             emit(Ended())
         finally:
             lodger.eviction = threading.Timer(IDLE_SECONDS, _evict, [run])

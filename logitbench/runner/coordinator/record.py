@@ -6,7 +6,7 @@ from inspect import Parameter
 from typing import Any
 
 from logitbench.registry import Registry
-from logitbench.runner.task import Inventory
+from logitbench.runner.messages import Inventory
 from logitbench.suite import Suite
 
 

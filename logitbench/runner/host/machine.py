@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from logitbench.runner import guard
-from logitbench.runner.process import Worker
+from logitbench.runner.host import guard
+from logitbench.runner.host.process import Worker
+from logitbench.runner.messages import Arrays
 from logitbench.runner.provenance import host_name
 from logitbench.runner.shared import share
-from logitbench.runner.task import Arrays
 
 
 class Host:

@@ -6,21 +6,21 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import NamedTuple, Protocol
 
-from logitbench.runner.host import Host
-from logitbench.runner.supervisor import supervise
-from logitbench.runner.task import Arrays, Event, Task
+from logitbench.runner.host.machine import Host
+from logitbench.runner.host.supervisor import supervise
+from logitbench.runner.messages import Arrays, Assignment, Event
 
 WAIT = 0.25  # seconds
 
 
 class Ended(NamedTuple):
-    """The last that is heard of a task."""
+    """The last that is heard of an assignment."""
 
     error: BaseException | None = None
 
 
 class Lost(NamedTuple):
-    """The task's host died; it may be submitted again."""
+    """The assignment's host died; it may be submitted again."""
 
 
 News = tuple[str, Event | Ended | Lost]  # with the label of its problem
@@ -33,7 +33,7 @@ class Backend(Protocol):
 
     def has_room(self) -> bool: ...
 
-    def submit(self, task: Task, arrays: Arrays) -> None: ...
+    def submit(self, assignment: Assignment, arrays: Arrays) -> None: ...
 
     def news(self, wait: float = WAIT) -> News | None: ...
 
@@ -53,15 +53,17 @@ class LocalBackend:
     def has_room(self) -> bool:
         return self._running < self.jobs
 
-    def submit(self, task: Task, arrays: Arrays) -> None:
+    def submit(self, assignment: Assignment, arrays: Arrays) -> None:
         def emit(event: Event | Ended) -> None:
-            self._news.put((task.problem.label, event))
+            self._news.put((assignment.problem.label, event))
 
         def report_end(future: Future) -> None:
             emit(Ended(future.exception()))
 
         self._running += 1
-        future = self._supervisors.submit(supervise, task, arrays, self._host, emit, self._closed.is_set)
+        future = self._supervisors.submit(
+            supervise, assignment, arrays, self._host, emit, self._closed.is_set
+        )
         future.add_done_callback(report_end)
 
     def news(self, wait: float = WAIT) -> News | None:

@@ -12,13 +12,13 @@ from logitbench.registry import Registry
 from logitbench.results import read_run
 from logitbench.results.format import SUITE_FILE
 from logitbench.results.writing import ResultsWriter, locked, new_folder, refuse_results_in
-from logitbench.runner.backend import Backend, LocalBackend
-from logitbench.runner.coordinator import Coordinator
-from logitbench.runner.display import Display
-from logitbench.runner.inputs import Inputs
+from logitbench.runner.coordinator.backend import Backend, LocalBackend
+from logitbench.runner.coordinator.dispatch import Coordinator
+from logitbench.runner.coordinator.display import Display
+from logitbench.runner.coordinator.inputs import Inputs
+from logitbench.runner.coordinator.record import run_record
+from logitbench.runner.messages import Entry, Settings
 from logitbench.runner.plugins import PluginBundle, pickled
-from logitbench.runner.record import run_record
-from logitbench.runner.task import Entry, Settings
 from logitbench.suite import Suite
 from logitbench.trial import Limits
 
@@ -78,7 +78,7 @@ class Session:
 
     def _backend(self, suite: Suite) -> Backend:
         if self.scheduler is not None:
-            from logitbench.runner.cluster import ClusterBackend
+            from logitbench.runner.coordinator.cluster import ClusterBackend
 
             cluster = ClusterBackend(self.scheduler)
             if cluster.has_room() and not cluster.jobs:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
     from logitbench.datasets import Dataset
-    from logitbench.runner.task import Name
+    from logitbench.runner.messages import Name
 
 DATASETS_DESCRIBED = 20
 

@@ -10,11 +10,21 @@ from logitbench.errors import InputError
 from logitbench.results import CostGrid
 from logitbench.results.format import Key
 from logitbench.results.writing import ResultsWriter
-from logitbench.runner.backend import Backend, Ended, Lost, News
-from logitbench.runner.display import Display
-from logitbench.runner.inputs import Inputs
-from logitbench.runner.record import with_host
-from logitbench.runner.task import Arrays, Began, Finished, Measuring, Name, Problem, Saved, Settings, Task
+from logitbench.runner.coordinator.backend import Backend, Ended, Lost, News
+from logitbench.runner.coordinator.display import Display
+from logitbench.runner.coordinator.inputs import Inputs
+from logitbench.runner.coordinator.record import with_host
+from logitbench.runner.messages import (
+    Arrays,
+    Assignment,
+    Began,
+    Finished,
+    Measuring,
+    Name,
+    Problem,
+    Saved,
+    Settings,
+)
 
 MAX_LOSSES = 5  # of the host under one problem
 
@@ -30,7 +40,7 @@ class Coordinator:
     ) -> None:
         self._settings, self._backend, self._writer = settings, backend, writer
         self._run, self._display = run, display
-        self._running: dict[str, tuple[Task, Arrays]] = {}
+        self._running: dict[str, tuple[Assignment, Arrays]] = {}
         self._lost: list[tuple[Problem, Arrays]] = []
         self._losses: Counter[str] = Counter()
         self._saved: defaultdict[str, dict[Name, Saved]] = defaultdict(dict)
@@ -80,9 +90,11 @@ class Coordinator:
 
     def _submit(self, problem: Problem, arrays: Arrays) -> None:
         label = problem.label
-        task = Task(problem, self._settings, dict(self._saved[label]), is_retry=label in self._losses)
-        self._running[label] = task, arrays
-        self._backend.submit(task, arrays)
+        assignment = Assignment(
+            problem, self._settings, dict(self._saved[label]), is_retry=label in self._losses
+        )
+        self._running[label] = assignment, arrays
+        self._backend.submit(assignment, arrays)
 
     def _hear(self, news: News) -> None:
         label, event = news
@@ -102,11 +114,11 @@ class Coordinator:
                 if error:
                     raise error
             case Lost():
-                task, arrays = self._running.pop(label)
+                assignment, arrays = self._running.pop(label)
                 self._losses[label] += 1
                 if self._losses[label] > MAX_LOSSES:
                     raise InputError(f"the cluster lost {MAX_LOSSES} workers while they ran {label}")
-                self._lost.append((task.problem, arrays))
+                self._lost.append((assignment.problem, arrays))
 
     def _begin(self, label: str, began: Began) -> None:
         if began.stale:

@@ -91,7 +91,7 @@ class Saved(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Task:
+class Assignment:
     problem: Problem
     settings: Settings
     saved: dict[Name, Saved] = field(default_factory=dict)

@@ -20,7 +20,7 @@ from typing import IO, Any
 import psutil
 
 from logitbench.runner.beacon import Beacon, Sighting
-from logitbench.runner.guard import kill_tree
+from logitbench.runner.host.guard import kill_tree
 from logitbench.trial.clock import OFF_CLOCK, RUNNING
 from logitbench.trial.outcome import Checkpoint
 

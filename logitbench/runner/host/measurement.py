@@ -5,8 +5,8 @@ from math import inf
 from typing import Any
 
 from logitbench.contract import Ladder
-from logitbench.runner.process import OWN_WORK_LIMIT, Failure, Worker
-from logitbench.runner.task import Entry, Settings
+from logitbench.runner.host.process import OWN_WORK_LIMIT, Failure, Worker
+from logitbench.runner.messages import Entry, Settings
 from logitbench.trial import Checkpoint, Outcome
 from logitbench.trial.clock import RUNNING
 from logitbench.trial.ladder import MAX_KILLS, LadderSearch

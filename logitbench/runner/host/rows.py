@@ -5,7 +5,7 @@ from statistics import median
 from typing import Any
 
 from logitbench.results.curves import Curve
-from logitbench.runner.measurement import Measurement
+from logitbench.runner.host.measurement import Measurement
 from logitbench.trial import Checkpoint, Outcome
 
 REASON_LENGTH = 400

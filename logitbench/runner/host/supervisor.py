@@ -9,37 +9,51 @@ from typing import Any
 from logitbench.errors import InputError
 from logitbench.results.curves import Curve
 from logitbench.results.format import FAULTS
-from logitbench.runner.host import Host
-from logitbench.runner.measurement import Measurement
-from logitbench.runner.process import OWN_WORK_LIMIT, Failure, Worker
+from logitbench.runner.host.machine import Host
+from logitbench.runner.host.measurement import Measurement
+from logitbench.runner.host.process import OWN_WORK_LIMIT, Failure, Worker
+from logitbench.runner.host.rows import row_and_curve, sentence
+from logitbench.runner.messages import (
+    Arrays,
+    Assignment,
+    Began,
+    Emit,
+    Entry,
+    Finished,
+    Inventory,
+    Measuring,
+    Name,
+)
 from logitbench.runner.provenance import digest
-from logitbench.runner.rows import row_and_curve, sentence
-from logitbench.runner.task import Arrays, Began, Emit, Entry, Finished, Inventory, Measuring, Name, Task
 
 INTERLEAVED = 48  # entries whose repeats take turns; this bounds memory, and the work that a kill costs
 MEMORY_SHARE = 0.8  # of the machine's, for all of its workers, unless the suite sets a limit
 
 
-def supervise(task: Task, arrays: Arrays, host: Host, emit: Emit, cancelled: Callable[[], bool]) -> None:
-    with host.worker() as worker, host.data(task.problem.fingerprint, arrays) as data:
+def supervise(
+    assignment: Assignment, arrays: Arrays, host: Host, emit: Emit, cancelled: Callable[[], bool]
+) -> None:
+    with host.worker() as worker, host.data(assignment.problem.fingerprint, arrays) as data:
         worker.cancelled, worker.memory_limit = cancelled, float("inf")
-        solvers = list(dict.fromkeys(entry.solver for entry in task.settings.entries))
+        solvers = list(dict.fromkeys(entry.solver for entry in assignment.settings.entries))
         try:
-            inventory = worker.set_up("load_plugins", task.settings.plugins, solvers)
+            inventory = worker.set_up("load_plugins", assignment.settings.plugins, solvers)
         except Failure as failure:
             output = worker.take_output()
             raise InputError(
                 f"a worker on {host.name} could not start: {failure.reason}\n{output}".strip()
             ) from None
         worker.take_output()
-        _Supervisor(task, inventory, worker, emit, host.jobs).measure(data, arrays.test is not None)
+        _Supervisor(assignment, inventory, worker, emit, host.jobs).measure(data, arrays.test is not None)
 
 
 class _Supervisor:
-    def __init__(self, task: Task, inventory: Inventory, worker: Worker, emit: Emit, jobs: int) -> None:
+    def __init__(
+        self, assignment: Assignment, inventory: Inventory, worker: Worker, emit: Emit, jobs: int
+    ) -> None:
         self._jobs = jobs
-        self._task, self._inventory, self._worker, self._emit = task, inventory, worker, emit
-        self._problem, self._settings = problem, settings = task.problem, task.settings
+        self._assignment, self._inventory, self._worker, self._emit = assignment, inventory, worker, emit
+        self._problem, self._settings = problem, settings = assignment.problem, assignment.settings
         self._optimum: dict[str, Any] = {}
         self._paths: set[tuple[float, float]] = set()
         self._accuracy_column = "train_accuracy"
@@ -75,22 +89,22 @@ class _Supervisor:
 
     def _plan(self) -> tuple[list[Name], list[Entry]]:
         """Which saved rows no longer stand, and which entries are then missing."""
-        task, entries = self._task, self._settings.entries
+        assignment, entries = self._assignment, self._settings.entries
         wanted = {entry.name: self._signature(entry) for entry in entries}
         standing = {
             name: row
-            for name, row in task.saved.items()
+            for name, row in assignment.saved.items()
             if row.signature.startswith(self._shared_signature)
             and (name not in wanted or (row.signature == wanted[name] and row.status not in FAULTS))
         }
         is_foreign = any(
             row.hardware != self._inventory.machine["hardware"]
-            or (task.is_retry and row.host != self._inventory.host)
+            or (assignment.is_retry and row.host != self._inventory.host)
             for row in standing.values()
         )
         if is_foreign and wanted.keys() - standing.keys():  # never rank one machine's times against another's
             standing = {}
-        return [name for name in task.saved if name not in standing], [
+        return [name for name in assignment.saved if name not in standing], [
             e for e in entries if e.name not in standing
         ]
 
