@@ -11,11 +11,15 @@ if TYPE_CHECKING:
     from logitbench.api import load as load
     from logitbench.api import run as run
     from logitbench.check import check_solver as check_solver
+    from logitbench.contract import CrossValidation as CrossValidation
     from logitbench.contract import Fit as Fit
+    from logitbench.contract import Fold as Fold
     from logitbench.contract import Ladder as Ladder
+    from logitbench.contract import PathFit as PathFit
     from logitbench.contract import Refusal as Refusal
     from logitbench.contract import Solver as Solver
     from logitbench.contract import callback_solver as callback_solver
+    from logitbench.contract import path_solver as path_solver
     from logitbench.contract import refit_solver as refit_solver
     from logitbench.contract import solver as solver
     from logitbench.datasets import Dataset as Dataset
@@ -29,13 +33,16 @@ if TYPE_CHECKING:
     from logitbench.problem import Objective as Objective
 
 _HOMES = {
+    "CrossValidation": "contract",
     "Data": "hooks",
     "Dataset": "datasets",
     "Fit": "contract",
+    "Fold": "contract",
     "InputError": "errors",
     "Ladder": "contract",
     "LogitClassifier": "estimator",
     "Objective": "problem",
+    "PathFit": "contract",
     "Refusal": "contract",
     "Solver": "contract",
     "callback_solver": "contract",
@@ -44,6 +51,7 @@ _HOMES = {
     "hookimpl": "hooks",
     "load": "api",
     "metric": "hooks",
+    "path_solver": "contract",
     "read_data": "datasets",
     "refit_solver": "contract",
     "run": "api",

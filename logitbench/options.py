@@ -6,6 +6,10 @@ from typing import Any
 
 from logitbench.errors import InputError, unknown_name
 
+Declared = dict[
+    str, tuple[inspect.Parameter, Callable[..., Any]]
+]  # each option, and the function that has it
+
 
 def checked_name(name: object, kind: str) -> None:
     """A decorator written without its brackets is handed the function in place of a name."""
@@ -21,19 +25,24 @@ def declared_options(function: Callable[..., Any], skip: int = 0) -> dict[str, i
 
 def checked_options(function: Callable[..., Any], given: Mapping[str, Any], skip: int = 0) -> dict[str, Any]:
     """`given`, checked against the names and annotations of `function` and converted to them."""
-    declared = declared_options(function, skip)
+    parameters = declared_options(function, skip)
+    return checked_against({name: (parameter, function) for name, parameter in parameters.items()}, given)
+
+
+def checked_against(declared: Declared, given: Mapping[str, Any]) -> dict[str, Any]:
     for name in given:
         if name not in declared:
             raise InputError(unknown_name("option", name, declared))
-    for name, parameter in declared.items():
+    for name, (parameter, _) in declared.items():
         if parameter.default is parameter.empty and name not in given:
             raise InputError(f"option {name!r} is required")
-    return {name: _converted(function, declared[name], value) for name, value in given.items()}
+    return {name: _converted(declared, name, value) for name, value in given.items()}
 
 
-def _converted(function: Callable[..., Any], parameter: inspect.Parameter, value: Any) -> Any:
+def _converted(declared: Declared, name: str, value: Any) -> Any:
     from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+    parameter, function = declared[name]
     annotation = parameter.annotation
     if annotation is parameter.empty:
         return value

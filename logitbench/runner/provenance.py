@@ -32,7 +32,7 @@ _CORE_CODE = (
     "optimum",
     "trial",
     "estimator",
-    "contract.py",
+    "contract",
 )
 _CODE_SUFFIXES = (".py", ".so", ".pyd")
 
