@@ -32,9 +32,10 @@ class NoTargetError(InputError):
 
 @dataclass(eq=False, repr=False)
 class Dataset:
-    """Training rows and perhaps test rows. `X` is float64: a C-ordered array, or a CSR array.
+    """Training rows and perhaps test rows. `X` is a C-ordered array or a CSR array.
 
-    `y` holds positions in `classes`. `notes` has a sentence for each decision that was made on the way.
+    It is float32 if the source was, and otherwise float64. `y` holds positions in `classes`.
+    `notes` has a sentence for each decision that was made on the way.
     """
 
     name: str

@@ -1,6 +1,5 @@
-"""From raw labels to classes, and from classes to a stratified split."""
+"""From raw labels to classes."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -93,32 +92,6 @@ class Labels:
         if not self.keys:
             raise InputError(f"{self.where(None)}: no test row has a label")
         return np.array([*(known[str(key)] for key in self.keys), -1])[self.codes]
-
-
-def split(labels: Labels, test_size: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """The training rows and the test rows, each in their first order. Rows with no label are in neither."""
-    counts = labels.counts
-    shares = test_size * counts
-    held = np.floor(shares).astype(int)
-    # The rows left over by rounding down go to the largest remainders, but never take a class's only row
-    # unless the most of it is due.
-    takers = [
-        k
-        for k in np.argsort(held - shares, kind="stable")
-        if counts[k] - shares[k] < 0.5 or held[k] + 1 < counts[k]
-    ]
-    held[takers[: math.ceil(round(shares.sum(), 6)) - held.sum()]] += 1
-    if (held == counts).any():
-        k = int((held == counts).argmax())
-        raise InputError(
-            f"{labels.where(None)}: test_size {test_size:g} leaves no training row of the class "
-            f"{quoted(labels.classes[k])}, which has {counted(counts[k], 'row')}; lower test_size"
-        )
-    is_test = np.zeros(len(labels.codes), dtype=bool)
-    rng = np.random.default_rng(seed)
-    for k in held.nonzero()[0]:
-        is_test[rng.choice((labels.codes == k).nonzero()[0], held[k], replace=False)] = True
-    return ((labels.codes >= 0) & ~is_test).nonzero()[0], is_test.nonzero()[0]
 
 
 def checked_weights(weights: np.ndarray, rows: np.ndarray, where: Where) -> np.ndarray:

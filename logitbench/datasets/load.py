@@ -7,9 +7,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from logitbench.datasets.arrays import Arrays, from_arrays
+from logitbench.datasets.arrays import Arrays
 from logitbench.datasets.dataset import Dataset
 from logitbench.datasets.formats import read_files
+from logitbench.datasets.from_arrays import from_arrays
 from logitbench.datasets.spec import DatasetSpec
 from logitbench.errors import InputError, unknown_name
 from logitbench.hooks import Data, DatasetSource
@@ -28,7 +29,7 @@ def load_dataset(
             train, test = _in_memory(spec.data or _generate(spec, sources, seed), spec), None
         if isinstance(train, Arrays):
             return from_arrays(train, test, spec, seed)
-        from logitbench.datasets.tables.design import from_table
+        from logitbench.datasets.from_table import from_table
 
         return from_table(train, test, spec, seed)
 

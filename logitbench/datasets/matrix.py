@@ -22,11 +22,11 @@ def row_blocks(n_rows: int, width: int, at_least: int = 1) -> Iterator[slice]:
 
 
 def checked_matrix(X: Any, origin: str) -> Any:
-    """`X` as float64, in an array or in canonical CSR. NaN is let through, as a missing value."""
+    """`X` as floats, in an array or in canonical CSR. NaN is let through, as a missing value."""
     try:
         if np.iscomplexobj(X):
             raise TypeError("it is complex")
-        X = X if is_sparse(X) else np.ma.filled(np.ma.asarray(X, dtype=np.float64), np.nan)
+        X = X if is_sparse(X) else np.ma.filled(np.ma.asarray(X, dtype=_precision(X)), np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(f"{origin}: X is not a matrix of real numbers: {error}") from None
     if X.ndim != 2 or 0 in X.shape:
@@ -39,6 +39,24 @@ def checked_matrix(X: Any, origin: str) -> Any:
     return X
 
 
+def _precision(X: Any) -> type:
+    """Single precision is kept, and half precision is widened to it. All else becomes float64."""
+    return np.float32 if getattr(X, "dtype", None) in (np.float32, np.float16) else np.float64
+
+
+def with_columns(X: Any, columns: np.ndarray | None) -> Any:
+    """`X[:, columns]`. For a sparse matrix, SciPy's own indexing takes memory in proportion to the width."""
+    if columns is None:
+        return X
+    if not is_sparse(X):
+        return X[:, columns]
+    order = np.argsort(columns)
+    position = order[np.searchsorted(columns, X.indices, sorter=order).clip(max=len(columns) - 1)]
+    kept = np.flatnonzero(columns[position] == X.indices)
+    parts = X.data[kept], position[kept], np.searchsorted(kept, X.indptr)
+    return stored(type(X)(parts, shape=(X.shape[0], len(columns))), sparse=True)
+
+
 def stored(X: Any, sparse: bool) -> Any:
     """A C-ordered array, or CSR with sorted indices, 32-bit if they fit. Copies only if it must."""
     if not sparse:
@@ -48,7 +66,7 @@ def stored(X: Any, sparse: bool) -> Any:
         return np.ascontiguousarray(X)
     from scipy.sparse import csr_array
 
-    X = csr_array(X, dtype=np.float64)
+    X = csr_array(X, dtype=_precision(X))
     if not X.has_canonical_format or not X.data.all():
         X = X.copy()
         X.sum_duplicates()

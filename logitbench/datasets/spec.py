@@ -1,5 +1,8 @@
 """What a suite says about one data set. Importing this loads nothing heavier than pydantic."""
 
+from collections.abc import Mapping
+from math import inf
+from numbers import Real
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -10,6 +13,7 @@ from logitbench.hooks import Data
 Format = Literal["csv", "parquet", "xlsx", "libsvm", "arff", "npz"]
 COMPRESSIONS = (".gz", ".gzip", ".bz2", ".xz")
 DEFAULT_TEST_SIZE = 0.25
+MAX_DEGREE = 50
 
 # A column is given by its name or by its number, counted from 1; -1 is the last.
 Column = StrictInt | str
@@ -20,6 +24,18 @@ def _listed(value: Any) -> Any:
 
 
 Columns = Annotated[tuple[Column, ...], BeforeValidator(_listed)]
+
+
+def _checked_class_weight(value: Any) -> Any:
+    """Classes are named by text, which is all that a suite file or run.json can hold as a key."""
+    if value is None or value == "balanced":
+        return value
+    if isinstance(value, Mapping) and all(isinstance(w, Real) and 0 < float(w) < inf for w in value.values()):
+        return {str(name): float(weight) for name, weight in value.items()}
+    raise ValueError("give `balanced`, or a weight above 0 for each class, as in {yes: 5, no: 1}")
+
+
+ClassWeight = Annotated[Literal["balanced"] | dict[str, float] | None, BeforeValidator(_checked_class_weight)]
 
 # The keys whose value is a list by nature. Under any other key a list makes a grid.
 LIST_VALUED = frozenset({"columns", "drop", "keep", "categorical", "numeric", "missing"})
@@ -63,10 +79,14 @@ class DatasetSpec(BaseModel):
     # How the matrix is made.
     impute: Literal["median", "mean", "zero", "error"] = "median"
     fold_case: bool = True
+    drop_first: bool = False
+    tfidf: bool = False
+    polynomial: Annotated[int, Field(ge=1, le=MAX_DEGREE)] = 1
     storage: Literal["dense", "sparse"] | None = None
     standardize: bool = False
     scale: Annotated[float, Field(gt=0)] = 1.0
     test_size: Annotated[float, Field(ge=0, lt=1)] = DEFAULT_TEST_SIZE
+    class_weight: ClassWeight = None
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
@@ -93,6 +113,11 @@ class DatasetSpec(BaseModel):
             return self.name or "data"
         path = self.path.with_suffix("") if self.path.suffix.lower() in COMPRESSIONS else self.path
         return path.stem if plain_suffix(self.path) in SUFFIXES else path.name
+
+    def is_stored_sparse(self, *, by_default: bool) -> bool:
+        if self.storage:
+            return self.storage == "sparse"
+        return by_default and self.polynomial == 1
 
     def settings(self) -> dict[str, Any]:
         """The keys that differ from their defaults, as a suite would write them."""
@@ -141,6 +166,8 @@ def _labelled(title: str, settings: dict[str, Any]) -> str:
     def written(key: str, value: Any) -> str:
         if value is True:
             return key
+        if isinstance(value, dict):
+            value = [f"{name}:{part}" for name, part in value.items()]
         return f"{key}={'+'.join(map(str, value)) if isinstance(value, list) else value}"
 
     return f"{title}({', '.join(written(*pair) for pair in settings.items())})" if settings else title

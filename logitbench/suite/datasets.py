@@ -117,7 +117,7 @@ def _spec(entry: Entry, /, **values: Any) -> DatasetSpec:
         if not fault["loc"]:
             entry.item.fail(fault["msg"].removeprefix("Value error, "))
         key = str(fault["loc"][0])
-        entry.fields[key].fail(f"{key} is {values[key]!r}: {fault['msg']}")
+        entry.fields[key].fail(f"{key} is {values[key]!r}: {fault['msg'].removeprefix('Value error, ')}")
 
 
 def distinct_datasets(specs: list[tuple[Entry, DatasetSpec]]) -> list[tuple[Entry, DatasetSpec]]:

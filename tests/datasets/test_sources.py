@@ -22,7 +22,7 @@ def test_bundled_data_is_scikit_learns(name):
     assert list(data.feature_names) == list(theirs.feature_names)
 
 
-@pytest.mark.parametrize("name", ["synthetic", "clicks"])
+@pytest.mark.parametrize("name", ["synthetic", "clicks", "embeddings"])
 def test_generators_follow_the_seed(name):
     first, again, other = (load(name, seed, n_samples=300, n_features=100) for seed in (1, 1, 2))
     assert first.fingerprint == again.fingerprint != other.fingerprint
@@ -74,3 +74,27 @@ def test_clicks_are_one_hot_rare_and_long_tailed():
 def test_bad_options(options, message):
     with pytest.raises(lb.InputError, match=message):
         load("synthetic", **options)
+
+
+def test_clicks_with_many_classes():
+    data = load("clicks", n_samples=20_000, n_fields=5, n_features=500, n_classes=4)
+    np.testing.assert_allclose(np.bincount(data.y) / 20_000, np.array([12, 6, 4, 3]) / 25, atol=0.015)
+
+
+def test_embeddings_have_unit_rows_an_offset_and_a_decaying_spectrum():
+    X = load("embeddings", n_samples=2000, n_features=128, n_classes=1000).X
+    assert X.dtype == np.float32
+    np.testing.assert_allclose(np.linalg.norm(X, axis=1), 1, rtol=1e-5)
+    assert 0.15 < (X.mean(axis=0) ** 2).sum() < 0.3
+    spectrum = np.linalg.eigvalsh(np.cov(X.T))
+    assert spectrum[-1] > 100 * spectrum[0]
+    assert load("embeddings", n_samples=200, unit_length=False).X.std() == pytest.approx(1, abs=0.1)
+
+
+def test_harder_embeddings_are_classified_worse():
+    def accuracy(difficulty):
+        data = load("embeddings", n_samples=2000, n_features=64, n_classes=20, difficulty=difficulty)
+        model = LogisticRegression(C=10, max_iter=500).fit(data.X[:1000], data.y[:1000])
+        return model.score(data.X[1000:], data.y[1000:])
+
+    assert accuracy(0.5) > 0.97 > accuracy(1) > 0.8 > accuracy(2) > 0.3

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from logitbench.datasets.arrays import Arrays
-from logitbench.datasets.assemble import find_column
+from logitbench.datasets.columns import find_column
 from logitbench.datasets.formats.file import DataFile
 from logitbench.datasets.spec import DatasetSpec
 from logitbench.datasets.tables.table import Table, columns_of, text_arrays

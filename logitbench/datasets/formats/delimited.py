@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
-from logitbench.datasets.assemble import find_columns
+from logitbench.datasets.columns import find_columns
 from logitbench.datasets.formats.file import DataFile
 from logitbench.datasets.spec import DatasetSpec
 from logitbench.datasets.tables.layout import HEAD_ROWS, Layout, Record, find_layout, usual_width

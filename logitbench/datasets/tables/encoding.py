@@ -1,6 +1,5 @@
 """The levels of a category, and the matrix of a table's features."""
 
-import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -8,17 +7,18 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from logitbench.datasets.assemble import find_column
+from logitbench.datasets.columns import find_column
+from logitbench.datasets.features import Feature
 from logitbench.datasets.labels import Labels
 from logitbench.datasets.matrix import require_room, row_blocks, stored
-from logitbench.datasets.recipe import Feature, Recipe
-from logitbench.datasets.tables.frames import table_of_frame
 from logitbench.datasets.tables.numbers import days_of, numbers_of
 from logitbench.datasets.tables.table import Table
 from logitbench.datasets.text import Spelling, name_key
 from logitbench.errors import InputError
 
 MISSING_LEVEL = "(missing)"
+# In place of a position among the coded levels. Both give a row of zeros.
+REFERENCE, UNSEEN = -1, -2
 
 
 def levels_of(table: Table, j: int, rows: np.ndarray, spelling: Spelling) -> dict[str, str]:
@@ -33,8 +33,8 @@ def cells_of(table: Table, j: int, feature: Feature, spelling: Spelling) -> np.n
     if feature.kind != "category":
         return (days_of if feature.kind == "date" else numbers_of)(table, j, spelling)
     codes, words = table.columns[j].as_words()
-    position = {key: i for i, key in enumerate(feature.levels)}
-    return np.array([position.get(key, -1) for key in spelling.keys(words)], dtype=np.int32)[codes]
+    position = {key: i for i, key in enumerate(feature.coded_levels)} | {feature.reference: REFERENCE}
+    return np.array([position.get(key, UNSEEN) for key in spelling.keys(words)], dtype=np.int32)[codes]
 
 
 def require_no_gap(table: Table, j: int, feature: Feature, cells: np.ndarray, rows: np.ndarray) -> None:
@@ -49,14 +49,16 @@ def is_smaller_sparse(features: Sequence[Feature]) -> bool:
     return 12 * len(features) + 4 < 8 * sum(feature.width for feature in features)
 
 
-def matrix_of(columns: list[np.ndarray], rows: np.ndarray, recipe: Recipe) -> Any:
+def matrix_of(
+    columns: list[np.ndarray], rows: np.ndarray, features: Sequence[Feature], *, sparse: bool
+) -> Any:
     """`columns` come from `cells_of`, one for each feature, and `rows` ascend."""
-    features, n = recipe.features, len(rows)
+    n = len(rows)
     widths = np.array([feature.width for feature in features])
     starts, width = widths.cumsum() - widths, int(widths.sum())
     is_category = np.array([feature.kind == "category" for feature in features])
     fills = np.array([[feature.fill or 0.0] for feature in features])
-    if recipe.sparse:
+    if sparse:
         X, indices = np.empty((n, len(features))), np.empty((n, len(features)), np.int32)
     else:
         require_room(n, width)
@@ -68,19 +70,19 @@ def matrix_of(columns: list[np.ndarray], rows: np.ndarray, recipe: Recipe) -> An
         taken = slice(chosen[0], chosen[-1] + 1) if is_run else chosen
         values = np.array([column[taken] for column in columns], dtype=np.float64)
         np.copyto(values, fills, where=np.isnan(values))
-        if not (recipe.sparse or is_category.any()):
+        if not (sparse or is_category.any()):
             X[block] = values.T
             return
         at = starts[:, None] + np.where(is_category[:, None], values.clip(0), 0).astype(np.int32)
         values[is_category] = values[is_category] >= 0
-        if recipe.sparse:
+        if sparse:
             X[block], indices[block] = values.T, at.T
         else:
             np.put_along_axis(X[block], at.T, values.T, axis=1)
 
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         list(pool.map(build, row_blocks(n, len(features), at_least=1024)))
-    if not recipe.sparse:
+    if not sparse:
         return X
     from scipy.sparse import csr_array
 
@@ -101,16 +103,9 @@ def positions_in(table: Table, wanted: Sequence[str]) -> list[int]:
     ]
 
 
-def encode_frame(frame: Any, recipe: Recipe) -> Any:
-    labels, names = list(getattr(frame, "columns", ())), None
-    is_unnamed = all(re.fullmatch(r"column \d+", feature.name) for feature in recipe.features)
-    if is_unnamed and labels and all(isinstance(label, int) for label in labels):
-        names = [f"column {label + 1}" for label in labels]  # with no header, pandas counts from 0
-    table = table_of_frame(frame, "the new rows", names)
+def encode_new_rows(table: Table, features: Sequence[Feature], spelling: Spelling, *, sparse: bool) -> Any:
     rows, columns = np.arange(table.n_rows), []
-    for j, feature in zip(
-        positions_in(table, [f.name for f in recipe.features]), recipe.features, strict=True
-    ):
-        columns.append(cells_of(table, j, feature, recipe.spelling))
+    for j, feature in zip(positions_in(table, [f.name for f in features]), features, strict=True):
+        columns.append(cells_of(table, j, feature, spelling))
         require_no_gap(table, j, feature, columns[-1], rows)
-    return matrix_of(columns, rows, recipe)
+    return matrix_of(columns, rows, features, sparse=sparse)

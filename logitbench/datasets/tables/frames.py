@@ -1,5 +1,6 @@
 """Tables that are in memory: pandas and Arrow-compatible DataFrames, and arrays that hold text."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,15 @@ def table_of_frame(frame: Any, origin: str, names: Any = None) -> Table:
             Column(str(name), c.values, c.words, c.declared) for name, c in zip(names, columns, strict=True)
         ]
     return Table(origin, columns, has_header=any(column.name for column in columns), decimal=".")
+
+
+def table_of_new_rows(frame: Any, wanted: list[str], origin: str) -> Table:
+    """`wanted` are the names that the training table's columns had."""
+    labels, names = list(getattr(frame, "columns", ())), None
+    had_no_header = all(re.fullmatch(r"column \d+", name) for name in wanted)
+    if had_no_header and labels and all(isinstance(label, int) for label in labels):
+        names = [f"column {label + 1}" for label in labels]  # with no header, pandas counts from 0
+    return table_of_frame(frame, origin, names)
 
 
 def table_of_data(data: Data, origin: str) -> Table:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from logitbench.datasets.assemble import find_column, find_columns
+from logitbench.datasets.columns import find_column, find_columns
 from logitbench.datasets.labels import Labels
 from logitbench.datasets.spec import DatasetSpec
 from logitbench.datasets.tables.kinds import content_of, kind_of

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import logitbench as lb
+from logitbench_plugins.datasets.limits import require, require_room
 
 if TYPE_CHECKING:
     from numpy import ndarray
@@ -34,14 +35,14 @@ def synthetic(
     """
     import numpy as np
 
-    _require(n_classes >= 2, "n_classes must be at least 2")
-    _require(n_samples >= n_classes, "n_samples must be at least n_classes")
-    _require(n_features >= 1, "n_features must be at least 1")
-    _require(0 < density <= 1, "density must be above 0 and at most 1")
-    _require(-1 < correlation < 1, "correlation must be between -1 and 1")
-    _require(imbalance >= 1, "imbalance is the ratio of the largest class to the smallest, so at least 1")
-    _require(scale_ratio >= 1, "scale_ratio must be at least 1")
-    _require_room(n_samples * (n_features * (8 if density == 1 else 12 * density) + 24 * n_classes))
+    require(n_classes >= 2, "n_classes must be at least 2")
+    require(n_samples >= n_classes, "n_samples must be at least n_classes")
+    require(n_features >= 1, "n_features must be at least 1")
+    require(0 < density <= 1, "density must be above 0 and at most 1")
+    require(-1 < correlation < 1, "correlation must be between -1 and 1")
+    require(imbalance >= 1, "imbalance is the ratio of the largest class to the smallest, so at least 1")
+    require(scale_ratio >= 1, "scale_ratio must be at least 1")
+    require_room(n_samples * (n_features * (8 if density == 1 else 12 * density) + 24 * n_classes))
     rng = np.random.default_rng(seed)
     if density == 1:
         X: Any = _dense(rng, n_samples, n_features, correlation)
@@ -64,21 +65,24 @@ def clicks(
     n_features: int = 100_000,
     exponent: float = 1.1,
     click_rate: float = 0.05,
+    n_classes: int = 2,
     seed: int = 0,
 ) -> lb.Data:
     """Like a click log: one-hot fields whose levels follow Zipf's law, and few positives.
 
     The fields share `n_features` levels, and their sizes span three orders of magnitude. A field's k-th level
-    has probability proportional to `k ** -exponent`.
+    has probability proportional to `k ** -exponent`. With more than two classes, `click_rate` has no effect,
+    and the k-th class has a share proportional to 1 / k.
     """
     import numpy as np
     from scipy.sparse import csr_array
 
-    _require(n_samples >= 2, "n_samples must be at least 2")
-    _require(1 <= n_fields <= n_features / 2, "n_fields must be from 1 to half of n_features")
-    _require(exponent >= 0, "exponent must be at least 0")
-    _require(0 < click_rate < 1, "click_rate must be between 0 and 1")
-    _require_room(12 * n_samples * n_fields + 32 * n_features)
+    require(n_classes >= 2, "n_classes must be at least 2")
+    require(n_samples >= n_classes, "n_samples must be at least n_classes")
+    require(1 <= n_fields <= n_features / 2, "n_fields must be from 1 to half of n_features")
+    require(exponent >= 0, "exponent must be at least 0")
+    require(0 < click_rate < 1, "click_rate must be between 0 and 1")
+    require_room(n_samples * (12 * n_fields + 24 * n_classes) + 32 * n_features)
     rng = np.random.default_rng(seed)
     growth = np.geomspace(1, 1000, n_fields).cumsum()
     ends = 2 * np.arange(1, n_fields + 1) + np.round((n_features - 2 * n_fields) * growth / growth[-1])
@@ -89,18 +93,10 @@ def clicks(
         levels[:, field] = int(start) + rng.choice(len(odds), n_samples, p=odds / odds.sum())
     starts = np.arange(n_samples + 1, dtype=index) * n_fields
     X = csr_array((np.ones(levels.size), levels.ravel(), starts), shape=(n_samples, n_features))
-    return lb.Data(X, _labels(rng, X, np.array([1 - click_rate, click_rate])))
-
-
-def _require(condition: bool, message: str) -> None:
-    if not condition:
-        raise lb.InputError(message)
-
-
-def _require_room(size: float) -> None:
-    from psutil import virtual_memory
-
-    _require(size < virtual_memory().total, f"it would need {size / 1e9:,.0f} GB, more than this machine has")
+    if n_classes == 2:
+        return lb.Data(X, _labels(rng, X, np.array([1 - click_rate, click_rate])))
+    shares = 1 / np.arange(1, n_classes + 1)
+    return lb.Data(X, _labels(rng, X, shares / shares.sum()))
 
 
 def _index_type(largest: float) -> str:
@@ -168,5 +164,5 @@ def _labels(rng: Generator, X: Any, shares: ndarray) -> ndarray:
     scores += np.log(prior)
     scores += rng.gumbel(size=(n, k))  # the largest of these is a draw from the softmax
     y = scores.argmax(axis=1)
-    _require(len(np.unique(y)) == k, f"a class has none of the {n:,} rows; raise n_samples")
+    require(len(np.unique(y)) == k, f"a class has none of the {n:,} rows; raise n_samples")
     return y

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from logitbench.datasets.assemble import choose_rows, finished
 from logitbench.datasets.dataset import ColumnReport, Dataset, NoTargetError
+from logitbench.datasets.features import Feature
+from logitbench.datasets.finishing import finished
 from logitbench.datasets.labels import Labels, checked_weights
 from logitbench.datasets.matrix import fill_for
-from logitbench.datasets.recipe import Feature, Recipe
+from logitbench.datasets.recipe import Recipe
 from logitbench.datasets.spec import DatasetSpec
+from logitbench.datasets.split import choose_rows
 from logitbench.datasets.tables import encoding
 from logitbench.datasets.tables.numbers import numbers_of
 from logitbench.datasets.tables.roles import Roles
@@ -62,12 +64,14 @@ def from_table(table: Table, test: Table | None, spec: DatasetSpec, seed: int) -
 
     recipe, unseen = Recipe(spelling=spelling), []
     for j, use in used.items():
-        feature, gaps = _add_feature(parts, j, Feature(names[j], use), spelling, spec.impute)
+        feature, gaps = _add_feature(parts, j, Feature(names[j], use), spelling, spec)
         recipe.features.append(feature)
         reports[j] = ColumnReport(names[j], kinds[j][0], gaps, _treatment(feature, gaps))
-        if use == "category" and (count := int((parts[-1].cells[-1][parts[-1].rows] < 0).sum())):
+        if use == "category" and (
+            count := int((parts[-1].cells[-1][parts[-1].rows] == encoding.UNSEEN).sum())
+        ):
             unseen.append(f"{quoted(feature.name)} ({counted(count, 'row')})")
-    recipe.sparse = spec.storage == "sparse" if spec.storage else encoding.is_smaller_sparse(recipe.features)
+    recipe.sparse = spec.is_stored_sparse(by_default=encoding.is_smaller_sparse(recipe.features))
 
     notes = list(dict.fromkeys([*table.notes, *(test.notes if test else [])]))
     if spec.target is None and spec.path:
@@ -80,7 +84,9 @@ def from_table(table: Table, test: Table | None, spec: DatasetSpec, seed: int) -
     if unseen:
         notes.append(f"Coded as all zeros the test values that training never saw, in {listed(unseen)}.")
 
-    matrices = [encoding.matrix_of(part.cells, part.rows, recipe) for part in parts]
+    matrices = [
+        encoding.matrix_of(part.cells, part.rows, recipe.features, sparse=recipe.sparse) for part in parts
+    ]
     weights = [_weights(part, roles.weight, spelling) for part in parts]
     features = [name for feature in recipe.features for name in feature.names]
     dataset = Dataset(spec.title, matrices[0], rows.y, labels.classes, features, weights[0])
@@ -133,12 +139,14 @@ def _weights(part: _Part, weight: int | None, spelling: Spelling) -> np.ndarray 
 
 
 def _add_feature(
-    parts: list[_Part], j: int, feature: Feature, spelling: Spelling, impute: str
+    parts: list[_Part], j: int, feature: Feature, spelling: Spelling, spec: DatasetSpec
 ) -> tuple[Feature, int]:
     """Give each part the cells of column `j`. Returns the feature as training makes it, and its gaps."""
     train, gaps = parts[0], 0
     if feature.kind == "category":
         feature = replace(feature, levels=encoding.levels_of(train.table, j, train.rows, spelling))
+        if spec.drop_first:
+            feature = replace(feature, reference=next(iter(feature.levels)))
     for part in parts:
         is_read = part is not train and part.table is train.table
         cells = (
@@ -150,7 +158,7 @@ def _add_feature(
     if feature.kind != "category":
         # With no gap the fill serves only rows that are encoded later, and a sample of the column will do.
         rows = train.rows if gaps else train.rows[:: len(train.rows) // _FILL_SAMPLE + 1]
-        feature = replace(feature, fill=fill_for(train.cells[-1][rows], impute))
+        feature = replace(feature, fill=fill_for(train.cells[-1][rows], spec.impute))
         for part in parts:
             encoding.require_no_gap(part.table, part.position[j], feature, part.cells[-1], part.rows)
     return feature, gaps
