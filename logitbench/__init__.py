@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from logitbench.hooks import hookimpl as hookimpl
     from logitbench.hooks import metric as metric
     from logitbench.problem import Objective as Objective
+    from logitbench.programs import command_solver as command_solver
 
 _HOMES = {
     "CrossValidation": "contract",
@@ -47,6 +48,7 @@ _HOMES = {
     "Solver": "contract",
     "callback_solver": "contract",
     "check_solver": "check",
+    "command_solver": "programs",
     "dataset": "hooks",
     "hookimpl": "hooks",
     "load": "api",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -33,7 +33,7 @@ class Data:
 @dataclass(frozen=True)
 class DatasetSource:
     name: str
-    function: Callable[..., Data]
+    function: Callable[..., Data | Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,11 @@ class Metric:
     function: Callable[..., float]
 
 
-def dataset(name: str) -> Callable[[Callable[..., Data]], DatasetSource]:
-    """Make a data set of `function(**options) -> Data`. An option called `seed` defaults to the suite's."""
+def dataset(name: str) -> Callable[[Callable[..., Data | Mapping[str, Any]]], DatasetSource]:
+    """Make a data set of `function(**options) -> Data`. An option called `seed` defaults to the suite's.
+
+    In place of `Data` it may return the keys of a data file, as in a suite: {"path": ..., "target": ...}.
+    """
     checked_name(name, "dataset")
     return lambda function: DatasetSource(name, function)
 
@@ -64,7 +67,7 @@ def metric(name: str) -> Callable[[Callable[..., float]], Metric]:
 class HookSpec:
     @hookspec
     def logitbench_solvers(self) -> Iterable[Solver]:  # type: ignore[empty-body]
-        """Solvers made by `solver`, `callback_solver` or `refit_solver`."""
+        """Solvers made by `solver`, `refit_solver` and the other decorators, or by `command_solver`."""
 
     @hookspec
     def logitbench_datasets(self) -> Iterable[DatasetSource]:  # type: ignore[empty-body]

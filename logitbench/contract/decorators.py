@@ -32,7 +32,7 @@ class Abilities(TypedDict, total=False):
     version: str
     float32: bool
     storages: tuple[str, ...]
-    methods: Callable[[Objective], Sequence[str]]
+    methods: Callable[[Objective, str], Sequence[str]]
     has_defaults: bool
 
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 PENALTIES = ("none", "l2", "l1", "elasticnet")
 LAYOUTS = ("rows", "columns")
+TASKS = ("fit", "path", "cv")
 ROLES = ("ours", "peer", "other")
 
 Level = float | None  # a rung of the ladder, or None for the library's own defaults
@@ -55,7 +56,7 @@ class Solver:
     version: str | None = None  # by default, that of each package in `requires`
     float32: bool = False  # whether it takes the keyword `dtype`, and computes in it
     storages: tuple[str, ...] = STORAGES
-    methods: Callable[[Objective], Sequence[str]] | None = None  # the values of its option `method` to try
+    methods: Callable[[Objective, str], Sequence[str]] | None = None  # values of `method` to try, by task
     has_defaults: bool = False  # whether it takes None for a level or a callback, and then runs as it ships
     path_function: Callable[..., Any] | None = None
     cv_function: Callable[..., Any] | None = None
@@ -167,7 +168,7 @@ class Solver:
         return self.refuses(objective) if self.refuses else None
 
     def setups(
-        self, objective: Objective, options: Mapping[str, Any], dtype: str | None = None
+        self, objective: Objective, options: Mapping[str, Any], dtype: str | None = None, task: str = "fit"
     ) -> list[Setup]:
         """The set-ups that are worth trying, the plainest first.
 
@@ -185,7 +186,8 @@ class Solver:
             storages = [None]
         methods: Sequence[str | None] = [None]
         if self.methods:
-            methods = [options["method"]] if options.get("method") else self.methods(objective) or [None]
+            offered = self.methods(objective, task if self.path_function else "fit")
+            methods = [options["method"]] if options.get("method") else offered or [None]
         return [
             Setup(dtype=precision, storage=storage, method=method)
             for method, storage, precision in product(methods, storages, dtypes)

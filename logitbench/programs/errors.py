@@ -1,0 +1,2 @@
+class ProgramError(RuntimeError):
+    """A program failed, or broke the protocol."""

@@ -1,0 +1,252 @@
+"""A `Solver` whose work is done by another program."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from hashlib import sha256
+from inspect import Parameter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Unpack
+
+from logitbench.contract import Abilities, CrossValidation, Fit, Fold, Ladder, PathFit, Refusal, Solver
+from logitbench.contract.decorators import check_declaration
+from logitbench.contract.solvers import TASKS, Level, Visit
+from logitbench.errors import InputError, unknown_name
+from logitbench.options import Declared
+from logitbench.programs.connection import connect
+from logitbench.programs.environments import environment_variable, find_program, find_python
+from logitbench.programs.errors import ProgramError
+
+if TYPE_CHECKING:
+    from logitbench.problem import Array, Indices, Objective
+    from logitbench.programs.job import Job
+
+VERSION_SECONDS = 30.0  # to start a program only to learn its version, which no other limit covers
+
+
+def _in_another_program(*arguments: Any, **options: Any) -> None:
+    raise TypeError("this solver is another program; run it with lb.run or lb.check_solver")
+
+
+@dataclass(frozen=True)
+class ProgramSolver(Solver):
+    command: tuple[str, ...] = ()
+    env: str | None = None  # the Python environment whose interpreter runs the command
+    install: str | None = None  # how to get the program
+    options: Mapping[str, Any] = field(default_factory=dict)  # each with its default, or a tuple of choices
+    description: str = ""
+
+    @property
+    def summary(self) -> str:
+        return self.description
+
+    @property
+    def _functions(self) -> list[tuple[Callable[..., Any], int]]:
+        return []
+
+    @property
+    def _options(self) -> Declared:
+        return {name: (_parameter(name, default), self.function) for name, default in self.options.items()}
+
+    # Finding the program
+
+    def _command_line(self) -> list[str] | None:
+        if self.env:
+            # -E keeps this process's PYTHONPATH, and so its NumPy, out of the other environment.
+            return [python, "-E", *self.command] if (python := find_python(self.env)) else None
+        return [program, *self.command[1:]] if (program := find_program(self.command[0])) else None
+
+    def not_installed(self) -> str | None:
+        if self._command_line():
+            return super().not_installed()
+        if self.env:
+            return (
+                f"Not installed: {self.install or f'make a Python environment for {self.name}'}; then give "
+                f"its interpreter as --env {self.env}=PYTHON or in {environment_variable(self.env)}"
+            )
+        return f"Not installed: {self.install or f'the program {self.command[0]} was not found'}"
+
+    def installed_version(self) -> str | None:
+        """What the program says when it starts. If it cannot start, its row will say why."""
+        from logitbench.programs.job import allowed_threads
+
+        if command := self._command_line():
+            with suppress(ProgramError, Refusal):
+                return connect(command, allowed_threads(), VERSION_SECONDS).version or self.version
+        return None
+
+    def code_digest(self) -> str:
+        """Changes with the command, the options' defaults, and each file that the command names."""
+        words = [find_program(self.command[0]) or self.command[0], *self.command[1:]]
+        parts = [Path(word).read_bytes() if os.path.isfile(word) else word.encode() for word in words]
+        return sha256(b"\0".join([*parts, repr((self.ladder, self.options)).encode()])).hexdigest()
+
+    # Running it
+
+    def prepare_stream(self, objective: Objective, options: Mapping[str, Any]) -> Callable[[Visit], None]:
+        from logitbench.programs.job import dense_row
+
+        job = self._loaded(objective, options)
+
+        def run(visit: Visit) -> None:
+            program, seconds = job.load(), 0.0
+            while timed := program.timed("step", may_end=True):
+                seconds += timed[0]
+                if visit(Fit(dense_row(job.fetch(1)[0], 0), seconds=seconds)):
+                    return
+
+        return run
+
+    def stream(self, objective: Objective, options: Mapping[str, Any], visit: Visit) -> None:
+        self.prepare_stream(objective, options)(lambda step: visit(step.w))
+
+    def prepare(self, objective: Objective, options: Mapping[str, Any]) -> Callable[[Level], Fit]:
+        from logitbench.programs.job import dense_row
+
+        job = self._loaded(objective, options)
+
+        def fit(level: Level) -> Fit:
+            seconds, iterations = job.fit(level)
+            return Fit(dense_row(job.fetch(1)[0], 0), iterations, seconds)
+
+        return fit
+
+    def prepare_path(
+        self, objective: Objective, alphas: Array, options: Mapping[str, Any]
+    ) -> Callable[[Level], PathFit] | None:
+        from logitbench.programs.job import split_path
+
+        if not self.path_function:
+            return None
+        job = self._loaded(objective, options, alphas=alphas)
+
+        def fit(level: Level) -> PathFit:
+            seconds, iterations = job.fit(level)
+            coefs, intercepts = split_path(job.fetch(len(alphas))[0], objective)
+            return PathFit(coefs, intercepts, iterations, seconds)
+
+        return fit
+
+    def prepare_cv(
+        self, objective: Objective, alphas: Array, folds: Sequence[Fold], options: Mapping[str, Any]
+    ) -> Callable[[Level], CrossValidation] | None:
+        from logitbench.programs.job import dense_row, split_path
+
+        fold_of_row = _fold_of_each_row(objective.n_samples, alphas, folds)
+        if not self.cv_function or fold_of_row is None:
+            return None
+        try:
+            job = self._loaded(objective, options, alphas=alphas, fold_of_row=fold_of_row)
+        except Refusal:  # its path may still serve for each fold
+            return None
+        length = len(alphas)
+
+        def fit(level: Level) -> CrossValidation:
+            seconds, iterations = job.fit(level)
+            iterates, chosen = job.fetch(len(folds) * length + 1)
+            if not chosen.isdecimal() or int(chosen) >= length:
+                raise ProgramError(
+                    f"the program answered 'ok {chosen}'; expected the chosen strength's index"
+                )
+            paths = []
+            for first in range(0, len(folds) * length, length):
+                coefs, intercepts = split_path(iterates[first : first + length], objective)
+                paths.append(PathFit(coefs, intercepts))
+            return CrossValidation(paths, int(chosen), dense_row(iterates, -1), iterations, seconds)
+
+        return fit
+
+    def charged(self, answer: Fit | PathFit | CrossValidation, elapsed: float) -> float:
+        return elapsed if answer.seconds is None else answer.seconds
+
+    def _loaded(self, objective: Objective, options: Mapping[str, Any], **task: Any) -> Job:
+        from logitbench.programs.job import Job
+
+        command = self._command_line()
+        if command is None:
+            raise Refusal(self.not_installed())
+        own_options = {name: options.get(name, default) for name, default in self.defaults.items()}
+        dtype = options.get("dtype", "float64") if self.float32 else "float64"
+        job = Job(command, objective, own_options, layout=self.layout, dtype=dtype, **task)
+        job.load()
+        return job
+
+
+def _parameter(name: str, default: Any) -> Parameter:
+    if isinstance(default, tuple):
+        return Parameter(name, Parameter.KEYWORD_ONLY, default=default[0], annotation=Literal[default])
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=type(default))
+
+
+def _fold_of_each_row(n_samples: int, alphas: Array, folds: Sequence[Fold]) -> Indices | None:
+    """None unless the protocol can state these folds: each row held out once, and one grid for all."""
+    import numpy as np
+
+    fold_of_row = np.full(n_samples, -1)
+    for index, fold in enumerate(folds):
+        fold_of_row[fold.test] = index
+    for index, fold in enumerate(folds):
+        trains_on_the_rest = np.array_equal(np.sort(fold.train), np.flatnonzero(fold_of_row != index))
+        if not trains_on_the_rest or not np.array_equal(fold.alphas, alphas):
+            return None
+    return fold_of_row if fold_of_row.min() >= 0 else None
+
+
+def command_solver(
+    name: str,
+    command: Sequence[str | os.PathLike[str]],
+    ladder: Ladder | None = None,
+    *,
+    streams: bool = False,
+    tasks: tuple[str, ...] = ("fit",),
+    env: str | None = None,
+    install: str | None = None,
+    options: Mapping[str, Any] | None = None,
+    summary: str = "",
+    **abilities: Unpack[Abilities],
+) -> Solver:
+    """Make a solver of a program that speaks the protocol of docs/programs.md.
+
+    `command` is the program and its arguments; with `env`, it is a script for that environment's Python. The
+    program is a black box on `ladder`, unless it `streams` its iterates. `tasks` may add "path" and "cv".
+    """
+    check_declaration(name, abilities)
+    if slip := _slip(command, streams, tasks, options or {}):
+        raise InputError(f"solver {name!r}: {slip}")
+    return ProgramSolver(
+        name,
+        _in_another_program,
+        "generator" if streams else "refit",
+        ladder or Ladder(),
+        path_function=_in_another_program if "path" in tasks else None,
+        cv_function=_in_another_program if "cv" in tasks else None,
+        command=tuple(map(os.fspath, command)),
+        env=env,
+        install=install,
+        options=options or {},
+        description=summary,
+        **abilities,
+    )
+
+
+def _slip(command: Any, streams: bool, tasks: tuple[str, ...], options: Mapping[str, Any]) -> str | None:
+    if isinstance(command, str | os.PathLike) or not command:
+        return "command is a list of the program and its arguments, such as ['Rscript', 'solver.R']"
+    if isinstance(tasks, str):
+        return "tasks is a tuple, such as ('fit', 'path')"
+    for task in tasks:
+        if task not in TASKS:
+            return unknown_name("task", task, TASKS)
+    if streams and set(tasks) != {"fit"}:
+        return "a program that streams its iterates takes only the task 'fit'; the harness warm-starts it"
+    for option, default in options.items():
+        if (
+            not option.isidentifier()
+            or not isinstance(default, bool | int | float | str | tuple)
+            or default == ()
+        ):
+            return f"option {option!r} needs a plain name, and a number, a text or a tuple of choices"
+    return None
