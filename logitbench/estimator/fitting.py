@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from math import inf, isfinite
-from typing import Any
-
-import psutil
+from typing import TYPE_CHECKING, Any
 
 from logitbench.contract import Refusal, Solver
 from logitbench.errors import InputError
 from logitbench.optimum import Bracket
 from logitbench.problem import Array, Objective
-from logitbench.registry import Registry
+
+if TYPE_CHECKING:
+    from logitbench.registry import Registry
 
 DEFAULT_ITERATIONS = 10_000
 SETTLED = 0.03  # a gain under this share of the tolerance suggests that the solver has arrived
@@ -21,7 +21,12 @@ SETTLED = 0.03  # a gain under this share of the tolerance suggests that the sol
 POLISH_TOL, POLISH_WORK = 1e-8, 200_000
 CHECK_SPACING = 1.1  # in iterations, where a check costs passes of its own
 
-_installed = cache(Registry)
+
+@cache
+def installed() -> Registry:
+    from logitbench.registry import Registry  # a fit by "auto" is spared the import
+
+    return Registry()
 
 
 def fit_with(
@@ -30,12 +35,17 @@ def fit_with(
     objective: Objective,
     tol: float,
     max_iter: int | None,
+    progress: Callable[[int, float], None] | None = None,
 ) -> Bracket:
     """The last iterate, with a lower bound."""
     width = tol * objective.null_cost
+    if max_iter == 0:
+        return Bracket.around(objective)
     if solver == "auto" and not options:
         bracket = Bracket.around(objective)
         for _ in bracket.narrow(width, every_step=max_iter is not None):
+            if progress:
+                progress(bracket.steps, bracket.point.cost)
             if max_iter is not None and bracket.steps >= max_iter:
                 return bracket
         is_tiny = objective.nnz * objective.size < POLISH_WORK
@@ -43,7 +53,9 @@ def fit_with(
             bracket.take_newton_step()
         return bracket
 
-    solver = solver if isinstance(solver, Solver) else _installed().solver(solver)
+    import psutil
+
+    solver = solver if isinstance(solver, Solver) else installed().solver(solver)
     options = solver.checked_options(options) if options else {}
     if reason := solver.refusal(objective, psutil.virtual_memory().total if solver.memory else inf):
         raise InputError(f"The solver {solver.name!r} cannot fit this model. {reason}")

@@ -1,9 +1,10 @@
 """Splits a kernel's range over the cores. Plain threads, unlike numba's, survive a fork and nested use."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from functools import cache
 from itertools import pairwise
 from threading import Lock
@@ -12,6 +13,8 @@ from typing import Any
 from threadpoolctl import ThreadpoolController
 
 WORK_PER_THREAD = 300_000  # multiply-adds that repay the waking of a thread
+
+_most_threads: ContextVar[int | None] = ContextVar("most_threads", default=None)
 
 
 @cache
@@ -68,6 +71,17 @@ def own_threads(work: float) -> AbstractContextManager[None]:
     return _takeover if work >= 4 * WORK_PER_THREAD and thread_limit() > 1 else _nothing
 
 
+@contextmanager
+def at_most_threads(count: int) -> Iterator[None]:
+    """Within it, the calling thread splits its work over no more than `count` threads."""
+    token = _most_threads.set(count)
+    try:
+        with _takeover:
+            yield
+    finally:
+        _most_threads.reset(token)
+
+
 def blas_is_held() -> bool:
     return bool(_takeover.limits)
 
@@ -75,7 +89,8 @@ def blas_is_held() -> bool:
 def thread_limit() -> int:
     """BLAS's limit, which follows threadpoolctl and the environment, or else OMP_NUM_THREADS."""
     limits = _takeover.limits or [library.num_threads for library in _libraries()]
-    return min(limits) if limits else int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)
+    limit = min(limits) if limits else int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)
+    return min(limit, _most_threads.get() or limit)
 
 
 def in_parts(work: float, count: int, function: Callable[..., Any], *arguments: Any) -> list[Any]:

@@ -18,6 +18,7 @@ __all__ = [
 ]
 
 CERTIFIED_SHARE = 0.01  # of the target, that the bracket may take up
+ROUNDING = 1e-12  # of a cost, as a share of the null cost
 AIM = 1e-12  # the relative width that is tried for, whatever the target
 
 
@@ -37,6 +38,10 @@ class Optimum:
 
     def gap(self, cost: float) -> float:
         return max(cost - self.lower_bound, 0.0) / self.null_cost
+
+    def is_disproved_by(self, cost: float) -> bool:
+        """Whether some w has a cost that is below the lower bound by more than rounding."""
+        return cost < self.lower_bound - ROUNDING * self.null_cost
 
     def is_certified(self, target_gap: float) -> bool:
         return self.gap(self.cost) < CERTIFIED_SHARE * target_gap
