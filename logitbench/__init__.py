@@ -26,6 +26,9 @@ if TYPE_CHECKING:
     from logitbench.datasets import read_data as read_data
     from logitbench.errors import InputError as InputError
     from logitbench.estimator import LogitClassifier as LogitClassifier
+    from logitbench.estimator.cross_validation import LogitClassifierCV as LogitClassifierCV
+    from logitbench.estimator.path import logit_path as logit_path
+    from logitbench.estimator.path_result import LogitPath as LogitPath
     from logitbench.hooks import Data as Data
     from logitbench.hooks import dataset as dataset
     from logitbench.hooks import hookimpl as hookimpl
@@ -42,6 +45,8 @@ _HOMES = {
     "InputError": "errors",
     "Ladder": "contract",
     "LogitClassifier": "estimator",
+    "LogitClassifierCV": "estimator.cross_validation",
+    "LogitPath": "estimator.path_result",
     "Objective": "problem",
     "PathFit": "contract",
     "Refusal": "contract",
@@ -52,6 +57,7 @@ _HOMES = {
     "dataset": "hooks",
     "hookimpl": "hooks",
     "load": "api",
+    "logit_path": "estimator.path",
     "metric": "hooks",
     "path_solver": "contract",
     "read_data": "datasets",

@@ -1,4 +1,4 @@
-"""The registered solvers as a scikit-learn classifier."""
+"""The scikit-learn estimators, and `logit_path`."""
 
 from logitbench.estimator.classifier import LogitClassifier
 

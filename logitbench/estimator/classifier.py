@@ -1,39 +1,44 @@
+"""`lb.LogitClassifier`."""
+
 from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping
-from math import inf, isfinite
+from math import inf, isfinite, nan
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import log_expit, log_softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
+from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import assert_all_finite
-from sklearn.utils.validation import check_is_fitted
 
 from logitbench.contract import Solver
 from logitbench.errors import InputError
-from logitbench.estimator import inputs
-from logitbench.estimator.fitting import fit_with
-from logitbench.kernels.threads import own_threads
-from logitbench.problem import Array, Design, Objective
-from logitbench.problem.design import Meter
+from logitbench.estimator import inputs, parameters
+from logitbench.estimator.linear_model import LinearModel
+from logitbench.estimator.progress import announce_compilation
+from logitbench.estimator.single_fit import solve
+from logitbench.estimator.threads import limited_threads
+from logitbench.estimator.training import Training
+from logitbench.problem import Array
+
+DEFAULT_C = 1.0
 
 
-class LogitClassifier(ClassifierMixin, BaseEstimator):
+class LogitClassifier(LinearModel):
     """Logistic regression that stops when a dual point proves that it is within `tol` of the optimum.
 
     Parameters
     ----------
     penalty : "l2", "l1", "elasticnet", or "none" (also None)
+        By default it follows `l1_ratio`, as in scikit-learn, and is "l2" without one.
     alpha, C, alpha_ratio : float
         The strength; give at most one. `alpha` multiplies the penalty beside the mean loss. `C` is
         scikit-learn's, and 1 by default. `alpha_ratio` is a share of the smallest alpha that gives w = 0.
     l1_ratio : float
-        The l1 share of "elasticnet", 0.5 by default.
+        The l1 share of the penalty: 0 is l2 and 1 is the lasso. With "elasticnet" it is 0.5 by default.
     solver : str or Solver
-        Any name in `logitbench list`.
+        Any name in `logitbench list`, or any of scikit-learn's.
     solver_options : dict
     fit_intercept : bool
     multiclass : "multinomial" or "ovr"
@@ -46,23 +51,30 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
         Begin at the last fit's coefficients.
     random_state : int, RandomState or None
         Seeds the solver. None is the seed 0, so that fits repeat.
+    n_jobs : int
+        The most threads to use. By default, and with -1, as many as BLAS may.
+    verbose : int
+        If positive, print progress to standard error.
+    dual, intercept_scaling
+        Accepted so that code written for LogisticRegression runs. `dual` does not change the optimum, and
+        the intercept is never penalised.
 
     Attributes
     ----------
     coef_, intercept_, classes_, n_features_in_, feature_names_in_
         As in scikit-learn's LogisticRegression.
     n_iter_ : array of shape (1,), or (n_classes,) for one-vs-rest
+    alpha_, C_, l1_ratio_ : float
+        The penalty that was fitted, with its strength on both scales.
     gap_ : float
         The proven bound on the gap.
     n_passes_ : float
         The work done, in passes over X; NaN if the solver does not report it.
     """
 
-    coef_: Array
-
     def __init__(
         self,
-        penalty: str | None = "l2",
+        penalty: str | None = "auto",
         *,
         alpha: float | None = None,
         C: float | None = None,
@@ -77,6 +89,10 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
         class_weight: Mapping[Any, float] | str | None = None,
         warm_start: bool = False,
         random_state: Any = None,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+        dual: bool = False,
+        intercept_scaling: float = 1,
     ) -> None:
         self.penalty = penalty
         self.alpha = alpha
@@ -92,63 +108,117 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
         self.class_weight = class_weight
         self.warm_start = warm_start
         self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.dual = dual
+        self.intercept_scaling = intercept_scaling
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        inputs.check_parameters(self)
-        X, y = inputs.training_data(self, X, y)
-        classes, codes = inputs.encode(y)
-        weights = inputs.row_weights(sample_weight, self.class_weight, classes, codes)
-        objective = self._objective(X, codes, weights, len(classes))
-        is_ovr = self.multiclass == "ovr" and len(classes) > 2
-        problems = objective.one_vs_rest() if is_ovr else [objective]
-        if self.warm_start and hasattr(self, "coef_"):
-            problems = self._warm_started(problems, classes)
-
-        # The check below names the cause of any NaN.
-        with (
-            np.errstate(invalid="ignore", over="ignore"),
-            own_threads(objective.nnz * (self.solver == "auto")),
-        ):
-            fits = [
-                fit_with(self.solver, self.solver_options, problem, self.tol, self.max_iter)
-                for problem in problems
-            ]
-        if not all(isfinite(fit.width) for fit in fits):
-            assert_all_finite(X, input_name="X", estimator_name=type(self).__name__)
+        l1_ratio = self._checked_l1_ratio()
+        announce_compilation()
+        X = inputs.training_matrix(self, X)
+        training = Training.of(
+            X,
+            y,
+            sample_weight=sample_weight,
+            class_weight=self.class_weight,
+            fit_intercept=self.fit_intercept,
+            multiclass=self.multiclass,
+            seed=parameters.seed(self.random_state),
+        )
+        # A bad value makes every gradient NaN, so `auto` finds it without a pass of its own.
+        if self.solver != "auto" or l1_ratio is None or self.alpha_ratio is not None:
+            self._check_finite(X)
+        with limited_threads(self.n_jobs):
+            alpha, C = self._strength(training, l1_ratio)
+            fit = solve(
+                training,
+                alpha,
+                l1_ratio or 0.0,
+                self.tol,
+                solver=self.solver,
+                options=self.solver_options,
+                max_iter=self.max_iter,
+                start=self._start(training),
+                verbose=bool(self.verbose),
+            )
+        if not isfinite(fit.gap):
+            self._check_finite(X)
             raise InputError(
                 f"The solver {self.solver!r} diverged. Scale the columns, or take smaller steps."
             )
-        parts = [fit.objective.split(fit.point.w) for fit in fits]
-        self.coef_, intercepts = map(np.concatenate, zip(*parts, strict=True)) if is_ovr else parts[0]
-        self.intercept_ = intercepts if self.fit_intercept else np.zeros(len(self.coef_))
-        if objective.n_outputs > 1 and not is_ovr:  # softmax ignores a common shift
-            self.intercept_ = self.intercept_ - sum(self.intercept_.tolist()) / len(classes)
-        self.classes_, self.n_iter_, self._is_ovr = classes, np.array([fit.steps for fit in fits]), is_ovr
-        self.gap_ = max(max(fit.width, 0.0) / fit.objective.null_cost for fit in fits)
-        self.n_passes_ = sum(np.nan if (passes := fit.objective.passes) is None else passes for fit in fits)
-        self._warn(max(fit.separated_rows for fit in fits))
+        self.coef_, self.intercept_ = fit.coef, fit.intercept
+        self.classes_, self._is_ovr = training.classes, training.is_ovr
+        self.alpha_, self.C_, self.l1_ratio_ = alpha, C, l1_ratio or 0.0
+        self.gap_, self.n_iter_, self.n_passes_ = fit.gap, fit.steps, fit.passes
+        self._warn(fit.separated_rows)
         return self
 
-    def _objective(self, X: Any, codes: Any, weights: Array | None, n_classes: int) -> Objective:
-        seed = inputs.seed(self.random_state)
-        objective = Objective(
-            X, codes, fit_intercept=self.fit_intercept, sample_weight=weights, n_classes=n_classes, seed=seed
-        )
-        penalty = self.penalty or "none"
-        # A bad value makes every gradient NaN, so `auto` finds it without a pass of its own.
-        if self.solver != "auto" or penalty == "none" or self.alpha_ratio is not None:
-            assert_all_finite(X, input_name="X", estimator_name=type(self).__name__)
-        strengths = self.l1_ratio, self.alpha, self.C, self.alpha_ratio
-        return objective.with_penalty(*objective.strength(penalty, *strengths, ovr=self.multiclass == "ovr"))
+    def sparsify(self) -> Self:
+        """Store `coef_` as a sparse matrix, which makes the pickle of a lasso smaller."""
+        self._check_fitted()
+        self.coef_ = sparse.csr_array(self.coef_)
+        return self
 
-    def _warm_started(self, problems: list[Objective], classes: Any) -> list[Objective]:
-        if not np.array_equal(classes, self.classes_) or self.coef_.shape[1] != self.n_features_in_:
+    def densify(self) -> Self:
+        """Store `coef_` as an array again."""
+        self._check_fitted()
+        self.coef_ = self._dense_coef()
+        return self
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if hasattr(self, "gap_") and not hasattr(self, "C_"):
+            self._recover_penalty()
+
+    def _recover_penalty(self) -> None:
+        """Version 0.1.0 kept neither the fitted strength nor the total weight that relates alpha to C."""
+        l1_ratio = parameters.l1_share(self._given_penalty, self.l1_ratio)
+        self.l1_ratio_ = l1_ratio or 0.0
+        if l1_ratio is None:
+            self.alpha_, self.C_ = 0.0, inf
+        elif self.alpha is None and self.alpha_ratio is None:
+            self.alpha_, self.C_ = nan, float(self.C or DEFAULT_C)
+        else:
+            self.alpha_, self.C_ = nan if self.alpha is None else float(self.alpha), nan
+
+    def _l1_ratio_in_effect(self) -> Any:
+        return self.l1_ratio
+
+    def _checked_l1_ratio(self) -> float | None:
+        """Check every parameter. The result is None if there is no penalty."""
+        parameters.check_values(vars(self))
+        parameters.check_intercept_scaling(self)
+        if [self.alpha, self.C, self.alpha_ratio].count(None) < 2:
+            raise InputError("Give only one of alpha, C and alpha_ratio.")
+        l1_ratio = parameters.l1_share(self._given_penalty, self.l1_ratio)
+        if self.alpha_ratio is not None and l1_ratio == 0:
+            raise InputError("alpha_ratio needs an l1 term: no l2 penalty makes every coefficient zero.")
+        return None if self.alpha == 0 or inf == self.C else l1_ratio
+
+    def _check_finite(self, X: Any) -> None:
+        assert_all_finite(X, input_name="X", estimator_name=type(self).__name__)
+
+    def _strength(self, training: Training, l1_ratio: float | None) -> tuple[float, float]:
+        """alpha and C."""
+        if l1_ratio is None:
+            return 0.0, inf
+        objective = training.objective
+        alpha, _ = objective.strength(
+            "elasticnet", l1_ratio, self.alpha, self.C, self.alpha_ratio, ovr=training.is_ovr
+        )
+        if self.alpha is None and self.alpha_ratio is None:
+            return alpha, float(self.C or DEFAULT_C)
+        return float(alpha), 1 / (alpha * objective.total_weight) if alpha else inf
+
+    def _start(self, training: Training) -> tuple[Array, Array] | None:
+        if not (self.warm_start and hasattr(self, "coef_")):
+            return None
+        coef, n_outputs = self._dense_coef(), training.objective.n_outputs
+        has_same_classes = np.array_equal(training.classes, getattr(self, "classes_", training.classes))
+        if not has_same_classes or coef.shape != (n_outputs, self.n_features_in_):
             raise InputError("warm_start needs the classes and the number of columns of the last fit.")
-        earlier = (np.split(values, len(problems)) for values in (self.coef_, self.intercept_))
-        return [
-            problem.on(problem.design, start=problem.pack(coef, intercept))
-            for problem, coef, intercept in zip(problems, *earlier, strict=True)
-        ]
+        return coef, np.asarray(getattr(self, "intercept_", np.zeros(n_outputs)))
 
     def _warn(self, separated_rows: int) -> None:
         if separated_rows:
@@ -164,31 +234,3 @@ class LogitClassifier(ClassifierMixin, BaseEstimator):
         else:
             return
         warnings.warn(message, ConvergenceWarning, stacklevel=3)
-
-    def decision_function(self, X: Any) -> Array:
-        """The margins: shape (n,) for two classes, else (n, n_classes)."""
-        check_is_fitted(self, "coef_")
-        X = inputs.new_data(self, X)
-        margins = Design.of(X, Meter()).dot(self.coef_)
-        if not -inf < margins.sum() < inf:
-            assert_all_finite(X, input_name="X", estimator_name=type(self).__name__)
-        margins += self.intercept_
-        return margins[:, 0] if len(self.coef_) == 1 else margins
-
-    def predict(self, X: Any) -> Any:
-        margins = self.decision_function(X)
-        return self.classes_[(margins > 0).astype(np.intp) if margins.ndim == 1 else margins.argmax(axis=1)]
-
-    def predict_log_proba(self, X: Any) -> Array:
-        margins = self.decision_function(X)
-        if margins.ndim == 1:
-            return log_expit(np.column_stack([-margins, margins]))
-        return log_softmax(log_expit(margins) if self._is_ovr else margins, axis=1)
-
-    def predict_proba(self, X: Any) -> Array:
-        return np.exp(self.predict_log_proba(X))
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags

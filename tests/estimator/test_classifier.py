@@ -147,7 +147,7 @@ def test_it_works_in_a_grid_search():
         ({"penalty": "l3"}, "l3"),
         ({"alpha": 1, "C": 1}, "only one"),
         ({"C": -1}, "C must be"),
-        ({"l1_ratio": 0.5}, "contradicts"),
+        ({"penalty": "l2", "l1_ratio": 0.5}, "contradicts"),
         ({"solver": "lbgfs"}, "lbfgs"),
         ({"solver": "cg", "penalty": "l1"}, "does not take the penalty"),
         ({"solver": "gd", "solver_options": {"learning_rate": -1}}, "learning_rate"),

@@ -37,3 +37,14 @@ def test_glmnet_fits():
         )
         model.set_params(tol=1e-13).fit(X, y)
         assert dict(zip(X, model.coef_[0], strict=True)) == pytest.approx(fit["coefficients"], abs=expected)
+
+
+@pytest.mark.parametrize("l1_ratio", [0.0, 0.5, 1.0])
+def test_glmnet_paths(l1_ratio):
+    X, y, record = read("glmnet_enet")
+    fits = [fit for fit in record["published"]["fits"] if fit["alpha"] == l1_ratio]
+    options = {"l1_ratio": l1_ratio, "fit_intercept": False, "tol": 1e-13}
+    path = lb.logit_path(X, y, "elasticnet", alphas=[fit["lambda"] for fit in fits], **options)
+    expected = record["check"]["max_abs_coef_diff"] + 1e-6
+    for coef, fit in zip(path.coefs[:, 0], fits, strict=True):
+        assert dict(zip(X, coef, strict=True)) == pytest.approx(fit["coefficients"], abs=expected)

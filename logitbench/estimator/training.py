@@ -1,0 +1,78 @@
+"""The data of a fit, checked and encoded."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from logitbench.errors import InputError
+from logitbench.estimator import labels
+from logitbench.problem import Array, Indices, Objective
+
+
+@dataclass(frozen=True)
+class Training:
+    objective: Objective  # with no penalty yet; its weights include those of the classes
+    classes: Any
+    is_ovr: bool
+    sample_weight: Array | None
+    class_weight: Any
+
+    @staticmethod
+    def of(
+        X: Any,
+        y: Any,
+        *,
+        sample_weight: Any,
+        class_weight: Any,
+        fit_intercept: bool,
+        multiclass: str,
+        seed: int = 0,
+    ) -> Training:
+        """X has been through `inputs`; y and the weights are as the user gave them."""
+        classes, codes = labels.encode(y)
+        if len(codes) != X.shape[0]:
+            raise InputError(
+                f"X and y have inconsistent numbers of samples: {X.shape[0]:,} and {len(codes):,}."
+            )
+        sample_weight = labels.sample_weights(sample_weight, len(codes))
+        weights = labels.row_weights(sample_weight, class_weight, classes, codes)
+        objective = Objective(
+            X, codes, fit_intercept=fit_intercept, sample_weight=weights, n_classes=len(classes), seed=seed
+        )
+        is_ovr = multiclass == "ovr" and len(classes) > 2
+        return Training(objective, classes, is_ovr, sample_weight, class_weight)
+
+    @cached_property
+    def problems(self) -> list[Objective]:
+        """What is solved: one problem, or one for each class."""
+        return self.objective.one_vs_rest() if self.is_ovr else [self.objective]
+
+    def class_totals(self, rows: Indices | None) -> Array:
+        """The weight of each class in these rows. None stands for all rows."""
+        objective = self.objective
+        if rows is None:
+            return objective.class_shares * objective.total_weight
+        is_weighted = self.sample_weight is not None or self.class_weight is not None
+        weights = objective.sample_weight[rows] if is_weighted else None
+        return np.bincount(objective.y[rows], weights, len(self.classes)).astype(np.float64)
+
+    def total_weight(self, rows: Indices | None) -> float:
+        return self.objective.total_weight if rows is None else float(self.class_totals(rows).sum())
+
+    def on_rows(self, rows: Indices) -> Training:
+        """What a fit to these rows alone would see: only their classes, and those balanced anew."""
+        is_present = self.class_totals(rows) > 0
+        rows = rows[is_present[self.objective.y[rows]]]
+        classes, codes = self.classes[is_present], (np.cumsum(is_present) - 1)[self.objective.y[rows]]
+        sample_weight = None if self.sample_weight is None else self.sample_weight[rows]
+        if self.class_weight == "balanced":
+            weights = labels.row_weights(sample_weight, self.class_weight, classes, codes)
+        else:
+            weights = self.objective.sample_weight[rows]
+        design = self.objective.design.rows(rows)
+        objective = self.objective.on(design, y=codes, sample_weight=weights, n_classes=len(classes))
+        return Training(objective, classes, self.is_ovr, sample_weight, self.class_weight)
