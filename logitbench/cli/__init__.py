@@ -16,6 +16,7 @@ _MODULES = {
     "compare": "compare",
     "check": "check",
     "new-plugin": "new_plugin",
+    "compile": "compile",
 }
 BAD_INPUT = 2
 INTERRUPTED = 130

@@ -75,8 +75,8 @@ class LogitClassifierCV(LinearModel):
         The path on all rows, at the chosen l1 ratio.
     coef_, intercept_, classes_, n_features_in_, feature_names_in_, gap_
         As for `LogitClassifier`, of the fit to all rows at the chosen strength.
-    n_iter_ : array of shape (1,)
-        The iterations along `path_`.
+    n_iter_ : array of the shape of `scores_`
+        The iterations of each fit. One that starts within `tol` counts as one.
     """
 
     def __init__(
@@ -165,6 +165,7 @@ class LogitClassifierCV(LinearModel):
             self._adopt(results[ratio_index].path, index, training)
 
         self.scores_, self.l1_ratios_ = scores, np.array(l1_ratios)
+        self.n_iter_ = np.stack([result.steps for result in results], axis=1).clip(min=1)
         has_one_grid = given is not None or len(grids) == 1
         self.alphas_ = self.path_.alphas if has_one_grid else np.array([r.path.alphas for r in results])
         self.Cs_ = self.path_.Cs if has_one_grid else np.array([r.path.Cs for r in results])
@@ -230,7 +231,7 @@ class LogitClassifierCV(LinearModel):
 
     def _adopt(self, path: LogitPath, index: int, training: Training) -> None:
         self._set_point(self, path, index)
-        self.path_, self.n_iter_ = path, np.array([max(path.n_iter.sum(), 1)])
+        self.path_ = path
         if self.alpha_ and training.objective.nnz * training.objective.size < WORK_FOR_POLISH:
             start = self.coef_, self.intercept_
             polished = solve(training, self.alpha_, self.l1_ratio_, self.tol, start=start)

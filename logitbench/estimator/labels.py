@@ -30,9 +30,9 @@ def encode(y: Any) -> tuple[Any, Indices]:
 def _hash_text(y: Any) -> tuple[Any, Indices] | None:
     """Sorting every row's string would take longer than the fit, so only the distinct ones are sorted."""
     if isinstance(y, list) and y and isinstance(y[0], str):
-        column, dtype = np.array(y, object), np.dtype(str)
+        column, dtype = np.array(y, object), "U"
     elif isinstance(y, (np.ndarray, pd.Series, pd.Categorical)) and y.ndim == 1 and y.dtype.kind in "OU":
-        column, dtype = y, np.dtype(str if y.dtype.kind == "U" else object)
+        column, dtype = y, y.dtype.kind
     else:
         return None
     codes, distinct = pd.factorize(column)
@@ -86,7 +86,7 @@ def row_weights(sample_weight: Array | None, class_weight: Any, classes: Any, co
         return None
     weights = np.ones(len(codes)) if sample_weight is None else _checked(sample_weight)
     if class_weight is not None:
-        totals = np.bincount(codes, weights, len(classes))
+        totals = np.bincount(codes, weights, len(classes)).astype(np.float64)
         weights = weights * _checked(_class_weights(class_weight, classes, totals))[codes]
     if np.count_nonzero(np.bincount(codes, weights)) < 2:
         raise InputError("The weights are zero for all classes, or all but one class; two are needed.")

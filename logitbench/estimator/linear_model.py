@@ -36,11 +36,11 @@ class LinearModel(ClassifierMixin, BaseEstimator):
 
     @penalty.setter
     def penalty(self, penalty: Any) -> None:
-        vars(self)["penalty"] = penalty
+        self.__dict__["penalty"] = penalty
 
     @property
     def _given_penalty(self) -> Any:
-        return vars(self)["penalty"]
+        return self.__dict__["penalty"]
 
     def _l1_ratio_in_effect(self) -> Any:
         raise NotImplementedError

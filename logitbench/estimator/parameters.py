@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Mapping
 from math import inf
 from numbers import Integral, Real
@@ -92,7 +93,9 @@ def l1_share(penalty: str | None, l1_ratio: float | None) -> float | None:
     if penalty == "elasticnet":
         return DEFAULT_L1_RATIO if l1_ratio is None else float(l1_ratio)
     share = 1.0 if penalty == "l1" else 0.0
-    if l1_ratio is not None and l1_ratio != share:
+    if l1_ratio == 0 and share:  # what scikit-learn's get_params() gives for penalty="l1"
+        warnings.warn("Inconsistent values: penalty=l1 with l1_ratio=0.0. The penalty is l1.", stacklevel=4)
+    elif l1_ratio is not None and l1_ratio != share:
         raise InputError(f"l1_ratio={l1_ratio} contradicts penalty={penalty!r}; use penalty='elasticnet'.")
     return share
 

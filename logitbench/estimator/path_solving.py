@@ -106,6 +106,8 @@ class PathSolver:
         fit = fit_with("auto", None, problem, self.tol, None)
         self._count(1)
         coef, intercept = problem.unpack(fit.point.w)
+        if problem.n_outputs > 1:  # softmax ignores a common shift
+            coef = coef - coef.mean(axis=0)
         return _Points(
             coefs=coef.reshape(1, -1),
             intercepts=np.reshape(intercept, (1, -1)),

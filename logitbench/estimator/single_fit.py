@@ -64,8 +64,10 @@ def solve(
     coef, intercept = map(np.concatenate, zip(*parts, strict=True)) if training.is_ovr else parts[0]
     if not training.objective.fit_intercept:
         intercept = np.zeros(len(coef))
-    elif len(coef) > 1 and not training.is_ovr:  # softmax ignores a common shift
+    if len(coef) > 1 and not training.is_ovr:
+        # Softmax ignores a shift that all classes share. Where no penalty decides it, their sum is zero.
         intercept = intercept - sum(intercept.tolist()) / len(coef)
+        coef = coef if alpha else coef - coef.mean(axis=0)
     return SingleFit(
         coef=coef,
         intercept=intercept,

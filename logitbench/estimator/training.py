@@ -36,7 +36,8 @@ class Training:
         classes, codes = labels.encode(y)
         if len(codes) != X.shape[0]:
             raise InputError(
-                f"X and y have inconsistent numbers of samples: {X.shape[0]:,} and {len(codes):,}."
+                "Found input variables with inconsistent numbers of samples: "
+                f"X and y have {X.shape[0]:,} and {len(codes):,} rows."
             )
         sample_weight = labels.sample_weights(sample_weight, len(codes))
         weights = labels.row_weights(sample_weight, class_weight, classes, codes)

@@ -14,7 +14,7 @@ from logitbench.estimator.scoring import PathScorer
 from logitbench.estimator.threads import run_in_threads
 from logitbench.estimator.training import Training
 from logitbench.kernels.threads import thread_limit
-from logitbench.problem import Array
+from logitbench.problem import Array, Indices
 
 BATCH_COEFFICIENTS = 30_000_000  # in the dense paths that one thread holds before it scores and drops them
 WORK_FOR_THREADS = 1_000_000  # values of X times strengths, below which starting threads does not pay
@@ -23,6 +23,7 @@ WORK_FOR_THREADS = 1_000_000  # values of X times strengths, below which startin
 class Validated(NamedTuple):
     path: LogitPath  # on all rows
     scores: Array  # (folds, strengths)
+    steps: Indices  # (folds, strengths)
     gaps: Array  # (folds + 1, strengths)
     separated_rows: int
 
@@ -32,7 +33,7 @@ def validate(solver: PathSolver, training: Training, folds: list[Fold], scorer: 
     n_strengths, whole = len(solver.grid.values), len(folds)
     row_sets = [*(fold.train for fold in folds), None]
     scores, gaps = np.empty((len(folds), n_strengths)), np.empty((len(row_sets), n_strengths))
-    separated_rows, kept = [], {}
+    steps, separated_rows, kept = np.empty(scores.shape, np.int64), [], {}
 
     def run(batch: Any) -> None:
         paths = solver.paths(training, [row_sets[place] for place in batch])
@@ -42,11 +43,11 @@ def validate(solver: PathSolver, training: Training, folds: list[Fold], scorer: 
             if place == whole:
                 kept[whole] = path
             else:
-                scores[place] = scorer(path, folds[place].test)
+                scores[place], steps[place] = scorer(path, folds[place].test), path.n_iter
 
     objective = training.objective
     threads = thread_limit() if objective.nnz * n_strengths >= WORK_FOR_THREADS else 1
     dense_coefficients = 0 if solver.l1_ratio else len(row_sets) * n_strengths * objective.n_coefficients
     n_batches = min(max(threads, ceil(dense_coefficients / BATCH_COEFFICIENTS)), len(row_sets))
     run_in_threads(run, np.array_split(np.arange(len(row_sets)), n_batches), threads)
-    return Validated(kept[whole], scores, gaps, max(separated_rows))
+    return Validated(kept[whole], scores, steps, gaps, max(separated_rows))
