@@ -3,6 +3,7 @@ datasets:
   - {name: breast_cancer, standardize: true}
   - {name: synthetic, n_samples: 5000, n_features: 50, correlation: 0.8}
 penalties:
+  - none  # r-glm takes no other
   - {penalty: l2, C: 1}
   - {penalty: l1, alpha_ratio: 0.01}
 fit_intercept: [true, false]  # celer and sklearn-liblinear run only without one
@@ -26,4 +27,7 @@ solvers:
   - glmnet
   - cyanure
   - statsmodels
+  - r-glmnet
+  - r-glm
+  - adelie
 timeout: 1

@@ -43,21 +43,24 @@ class Setup:
 
 
 def storages_worth_trying(objective: Objective, accepted: tuple[str, ...]) -> list[str]:
-    """Those of `accepted` that could be the quickest for this data, the present storage first."""
+    """Those of `accepted` that could be quickest, the present one first. Any solver takes dense data."""
     X = objective.fresh().X  # to read the solver's own X would void its count of passes
     cells = objective.n_samples * objective.n_features
     if objective.is_sparse:
-        found = ["sparse"]
-        has_no_choice = "sparse" not in accepted
-        if has_no_choice or (X.nnz >= DENSE_FROM * cells and 8 * cells <= LARGEST_DENSE_COPY):
-            found.append("centred" if "centred" in accepted and _gains_by_centring(objective, X) else "dense")
+        found = ["sparse"] if "sparse" in accepted else []
+        is_small = 8 * cells <= LARGEST_DENSE_COPY
+        if is_small and (X.nnz >= DENSE_FROM * cells or not found):
+            if "centred" in accepted and _gains_by_centring(objective, X):
+                found.append("centred")
+            elif "dense" in accepted:
+                found.append("dense")
     else:
         found = ["dense"]
         if "centred" in accepted and 8 * cells <= LARGEST_DENSE_COPY and _gains_by_centring(objective, X):
             found.append("centred")
-        if (X != 0).sum() <= SPARSE_UP_TO * cells:
+        if "sparse" in accepted and (X != 0).sum() <= SPARSE_UP_TO * cells:
             found.append("sparse")
-    return [storage for storage in found if storage in accepted] or found[:1]
+    return found or ["sparse"]  # too large to make dense, which `Solver.refusal` or its memory will tell
 
 
 def _gains_by_centring(objective: Objective, X: Any) -> bool:

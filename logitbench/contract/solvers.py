@@ -178,20 +178,24 @@ class Solver:
         if dtype == "float32" and not self.float32:
             return []
         dtypes: Sequence[str | None] = ([dtype] if dtype else DTYPES) if self.float32 else [None]
-        accepted = tuple(storage for storage in self.storages if self.sparse or storage != "sparse")
-        # A method under study keeps dense data as its author gave it. Sparse storage is the loader's choice.
-        keeps_data = self.role == "other" and not objective.is_sparse
-        storages: Sequence[str | None] = [None] if keeps_data else storages_worth_trying(objective, accepted)
-        if self.role == "other" and len(storages) == 1 and "sparse" in accepted:
-            storages = [None]
         methods: Sequence[str | None] = [None]
         if self.methods:
             offered = self.methods(objective, task if self.path_function else "fit")
             methods = [options["method"]] if options.get("method") else offered or [None]
         return [
             Setup(dtype=precision, storage=storage, method=method)
-            for method, storage, precision in product(methods, storages, dtypes)
+            for method, storage, precision in product(methods, self._storages(objective), dtypes)
         ]
+
+    def _storages(self, objective: Objective) -> Sequence[str | None]:
+        accepted = tuple(storage for storage in self.storages if self.sparse or storage != "sparse")
+        if self.role != "other":
+            return storages_worth_trying(objective, accepted)
+        # A method under study gets dense data as its author gave it. Sparse storage is the loader's choice.
+        if not (objective.is_sparse and self.sparse):
+            return [None]
+        found = storages_worth_trying(objective, accepted)
+        return [None] if found == ["sparse"] else found
 
     # Running it
 

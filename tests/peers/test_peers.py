@@ -135,6 +135,7 @@ def test_glmnet_refuses_a_constant_column_that_matters(store):
 @pytest.mark.parametrize("name", ["sklearn-newton-cholesky", "scipy-bfgs", "glum"])
 def test_a_square_matrix_that_does_not_fit_is_a_refusal(name):
     wide = lb.Objective(sparse.eye_array(100, 200_000, format="csr"), np.arange(100) % 2, alpha=0.01)
+    wide = wide.fresh(l1_ratio=1.0) if name == "glum" else wide  # with l2 alone it has L-BFGS
     assert "GB of memory" in peer(name).refusal(wide, 64e9)
 
 

@@ -45,12 +45,20 @@ def _sound_method(objective: lb.Objective, method: Method) -> Method:
 
 
 # It tests its tolerance only every few epochs, so a ladder of tolerances would charge it for spare ones.
-@lb.refit_solver("cyanure", common.EPOCHS, weights=False, requires={"cyanure": "cyanure"})
-def cyanure(objective: lb.Objective, *, method: Method = "auto") -> common.Fitter:
+@lb.refit_solver(
+    "cyanure",
+    common.EPOCHS,
+    weights=False,
+    requires={"cyanure": "cyanure"},
+    role="peer",
+    float32=True,
+    has_defaults=True,
+)
+def cyanure(objective: lb.Objective, *, method: Method = "auto", dtype: str = "float64") -> common.Fitter:
     """Cyanure: MISO or SVRG, accelerated as the library sees fit."""
     from cyanure.estimators import Classifier
 
-    X, y = common.own_copy(objective), objective.y.copy()
+    X, y = common.own_copy(objective, dtype), objective.y.copy()
     model = Classifier(
         loss="logistic" if objective.n_classes == 2 else "multiclass-logistic",
         penalty=objective.penalty,
@@ -58,18 +66,19 @@ def cyanure(objective: lb.Objective, *, method: Method = "auto") -> common.Fitte
         lambda_2=objective.l2 if objective.l1 else 0.0,
         fit_intercept=objective.fit_intercept,
         solver=_sound_method(objective, method),
-        tol=1e-16,
         n_threads=int(os.environ.get("OMP_NUM_THREADS", "1")),  # its default overrides the variable
         random_state=common.seed(objective),
         verbose=False,
     )
 
     @common.quiet
-    def fit(epochs: float) -> lb.Fit:
-        # It returns the best iterate that it has tested, so one test, at the end, wastes no epoch.
-        model.max_iter = model.duality_gap_interval = int(epochs)
+    def fit(epochs: common.Level) -> lb.Fit:
+        if epochs:
+            # It returns the best iterate that it has tested, so one test, at the end, wastes no epoch.
+            model.max_iter = model.duality_gap_interval = int(epochs)
+            model.tol = 1e-16
         model.fit(X, y)
         intercept = model.intercept_ if objective.fit_intercept else 0.0
-        return lb.Fit(objective.pack(model.coef_.T, intercept), int(epochs))
+        return lb.Fit(objective.pack(model.coef_.T, intercept), int(epochs) if epochs else None)
 
     return fit

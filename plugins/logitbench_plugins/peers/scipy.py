@@ -12,7 +12,7 @@ NO_LIMIT = 2**31 - 1
 
 
 def _minimize(method: str, settings: dict[str, float], **abilities: Any) -> lb.Solver:
-    def run(objective: lb.Objective, callback: Callable[[Any], None]) -> None:
+    def run(objective: lb.Objective, callback: Callable[[Any], None] | None) -> Any:
         from scipy.optimize import minimize
 
         result = minimize(
@@ -22,13 +22,21 @@ def _minimize(method: str, settings: dict[str, float], **abilities: Any) -> lb.S
             jac=True,
             hessp=objective.hessian_vector if method == "Newton-CG" else None,
             callback=callback,
-            options={"maxiter": NO_LIMIT, **settings},
+            options={"maxiter": NO_LIMIT, **settings} if callback else None,
         )
-        if result.nit == 0:  # it found no step to take, so the callback has seen nothing
+        if callback and result.nit == 0:  # it found no step to take, so the callback has seen nothing
             callback(result.x)
+        return result.x
 
     run.__doc__ = f"SciPy's minimize with method {method}."
-    return lb.callback_solver(f"scipy-{method.lower()}", penalties=("none", "l2"), **abilities)(run)
+    return lb.callback_solver(
+        f"scipy-{method.lower()}",
+        penalties=("none", "l2"),
+        requires={"scipy": "scipy"},
+        role="peer",
+        has_defaults=True,
+        **abilities,
+    )(run)
 
 
 # Their own stopping tests are off: the harness stops them.
