@@ -80,7 +80,7 @@ KNOWN_OPTIMA = [
 ]
 
 
-@pytest.mark.parametrize("name", [name for name in PEERS if name != "sklearn-sgd"])
+@pytest.mark.parametrize("name", [name for name in PEERS if name not in ("sklearn-sgd", "r-glm")])
 def test_it_reaches_known_optima_and_does_so_again_when_timed(name):
     solver = peer(name)
     problems = [(standardised(load, **settings), cost) for load, settings, cost in KNOWN_OPTIMA]
@@ -189,3 +189,9 @@ def test_the_bundled_suite_enters_every_peer_beside_our_estimator():
 
 def test_statsmodels_lasso_takes_a_repeated_column():
     solved(peer("statsmodels"), small(lambda X: X[:, 0], alpha=0.01, l1_ratio=1.0))
+
+
+def test_r_glm_gives_the_log_odds_of_a_two_by_two_table():
+    x, y = np.array([[0.0], [0], [1], [1]]), [0, 1, 0, 1]
+    found = solved(peer("r-glm"), lb.Objective(x, y, sample_weight=[30, 10, 5, 15]))
+    np.testing.assert_allclose(found.w, [np.log(9), np.log(1 / 3)], atol=1e-3)
