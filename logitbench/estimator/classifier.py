@@ -231,6 +231,8 @@ class LogitClassifier(LinearModel):
                 f"The solver {self.solver!r} ended after {self.n_iter_.max():,} iterations, short of "
                 f"tol={self.tol:g}: the gap may be as large as {self.gap_:.1e}."
             )
+            if self.solver != "auto":
+                message += " The default, solver='auto', usually gets there, and sooner."
         else:
             return
         warnings.warn(message, ConvergenceWarning, stacklevel=3)

@@ -58,18 +58,18 @@ def _check_classes(folds: list[Fold], training: Training) -> None:
             raise InputError(f"Fold {number} of {len(folds)} has no test rows.")
         if np.count_nonzero(is_in_fold) < 2:
             raise InputError(
-                f"The training rows of fold {number} of {len(folds)} lack the class "
+                f"The training rows of fold {number} of {len(folds)} lack "
                 f"{_named(training.classes[is_in_data & ~is_in_fold])}, which leaves fewer than two classes. "
                 "Use stratified folds, and at least two rows of each class."
             )
         is_missed |= is_in_data & ~is_in_fold
     if is_missed.any():
         warnings.warn(
-            f"The training rows of some folds lack the class {_named(training.classes[is_missed])}. "
-            "Those folds are fitted to their other classes, and give it the probability 0.",
+            f"The training rows of some folds lack {_named(training.classes[is_missed])}. "
+            "Those folds are fitted to their other classes, and give an unseen one the probability 0.",
             stacklevel=4,
         )
 
 
 def _named(classes: Any) -> str:
-    return ", ".join(map(repr, classes.tolist()))
+    return ("the class " if len(classes) == 1 else "the classes ") + ", ".join(map(repr, classes.tolist()))

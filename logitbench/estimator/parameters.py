@@ -17,18 +17,20 @@ from logitbench.errors import InputError, unknown_name
 SKLEARN_SOLVERS = ("lbfgs", "liblinear", "newton-cg", "newton-cholesky", "sag", "saga")
 FOLLOWS_L1_RATIO = ("auto", "deprecated")  # the second is what scikit-learn's get_params() gives
 DEFAULT_L1_RATIO = 0.5  # of "elasticnet"
+# The abstract classes come last because they are slow to test.
+_NUMBER, _WHOLE, _BOOLEAN = (float, int, Real), (int, Integral), (bool, np.bool_)
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, (float, int, Real))  # the abstract class alone is slow
+    return isinstance(value, _NUMBER)
 
 
 def _is_whole(value: Any) -> bool:
-    return isinstance(value, (int, Integral))
+    return isinstance(value, _WHOLE)
 
 
 def _is_flag(value: Any) -> bool:
-    return isinstance(value, (bool, np.bool_))
+    return isinstance(value, _BOOLEAN)
 
 
 def _is_class_weight(value: Any) -> bool:
@@ -40,7 +42,7 @@ _FLAG: _Rule = (_is_flag, "True or False")
 _REQUIRED: dict[str, _Rule] = {
     "tol": (lambda value: _is_number(value) and value >= 0, "a number, 0 or more"),
     "intercept_scaling": (lambda value: _is_number(value) and value > 0, "a positive number"),
-    "verbose": (lambda value: _is_flag(value) or (_is_whole(value) and value >= 0), "an integer, 0 or more"),
+    "verbose": (lambda value: (_is_whole(value) or _is_flag(value)) and value >= 0, "an integer, 0 or more"),
     "fit_intercept": _FLAG,
     "warm_start": _FLAG,
     "dual": _FLAG,
@@ -57,19 +59,20 @@ _OPTIONAL: dict[str, _Rule] = {
     "n_jobs": (lambda value: _is_whole(value) and value != 0, "an integer other than 0"),
     "class_weight": (_is_class_weight, "a dict or 'balanced'"),
 }
-_RULES = _REQUIRED | _OPTIONAL
 _CHOICES = {"multiclass": ("multinomial", "ovr"), "rule": ("best", "1se")}
 
 
 def check_values(parameters: Mapping[str, Any]) -> None:
     """Check each parameter that has a rule here, on its own."""
-    for name, value in parameters.items():
-        if name in _RULES and (value is not None or name in _REQUIRED):
-            is_valid, wanted = _RULES[name]
-            if not is_valid(value):
-                raise InputError(f"{name} must be {wanted}, not {value!r}.")
-        elif name in _CHOICES and value not in _CHOICES[name]:
-            raise InputError(unknown_name(name, value, _CHOICES[name]))
+    for name, (is_valid, wanted) in _OPTIONAL.items():
+        if (value := parameters.get(name)) is not None and not is_valid(value):
+            raise InputError(f"{name} must be {wanted}, not {value!r}.")
+    for name, (is_valid, wanted) in _REQUIRED.items():
+        if name in parameters and not is_valid(parameters[name]):
+            raise InputError(f"{name} must be {wanted}, not {parameters[name]!r}.")
+    for name, choices in _CHOICES.items():
+        if name in parameters and parameters[name] not in choices:
+            raise InputError(unknown_name(name, parameters[name], choices))
 
 
 def check_intercept_scaling(model: Any) -> None:

@@ -56,7 +56,8 @@ class PathSolver:
 
     def _paths_together(self, training: Training, row_sets: Sequence[Indices | None]) -> list[LogitPath]:
         weights = [training.total_weight(rows) for rows in row_sets]
-        by_problem = [self._solve(problem, row_sets, weights) for problem in training.problems]
+        with np.errstate(invalid="ignore", over="ignore"):  # report_shortfall names the cause
+            by_problem = [self._solve(problem, row_sets, weights) for problem in training.problems]
         paths = []
         for weight, parts in zip(weights, zip(*by_problem, strict=True), strict=True):
             intercepts = _joined([part.intercepts for part in parts], axis=1)

@@ -78,20 +78,25 @@ def balanced_accuracy(rows: HeldOut) -> Array:
 
 def roc_auc(rows: HeldOut) -> Array:
     """The chance that a positive row has a larger margin than a negative one, a tie counting as half."""
-    is_positive = rows.y == 1
-    positive_shares, negative_shares = rows.shares[is_positive], rows.shares[~is_positive]
+    positive_rows, negative_rows = np.flatnonzero(rows.y == 1), np.flatnonzero(rows.y == 0)
+    positive_shares, negative_shares = rows.shares[positive_rows], rows.shares[negative_rows]
     pairs = positive_shares.sum() * negative_shares.sum()
     areas = np.full(len(rows.margins), np.nan)
     if not pairs:
         return areas
     for index, margins in enumerate(rows.margins[:, 0]):
-        positives, negatives = margins[is_positive], margins[~is_positive]
-        order = negatives.argsort()
-        negatives, below = negatives[order], np.concatenate([[0.0], negative_shares[order].cumsum()])
+        positives, of_positives = _in_order(margins[positive_rows], positive_shares)
+        negatives, of_negatives = _in_order(margins[negative_rows], negative_shares)
+        below = np.concatenate([[0.0], of_negatives.cumsum()])
         beaten = below[negatives.searchsorted(positives, "left")]
         beaten_or_tied = below[negatives.searchsorted(positives, "right")]
-        areas[index] = (beaten + beaten_or_tied) @ positive_shares / (2 * pairs)
+        areas[index] = (beaten + beaten_or_tied) @ of_positives / (2 * pairs)
     return areas
+
+
+def _in_order(margins: Array, shares: Array) -> tuple[Array, Array]:
+    order = margins.argsort()
+    return margins[order], shares[order]
 
 
 Formula = Callable[[HeldOut], Array]

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import AbstractContextManager, nullcontext
+from threading import Event
 from typing import Any
 
 from logitbench.kernels.threads import at_most_threads, thread_limit
@@ -19,8 +20,11 @@ def limited_threads(n_jobs: int | None) -> AbstractContextManager[Any]:
     return at_most_threads(wanted) if wanted < allowed else nullcontext()
 
 
-def run_in_threads(function: Callable[[Any], None], items: Sequence[Any], threads: int) -> None:
-    """The kernels release the GIL, so threads do run side by side."""
+def run_in_threads(function: Callable[[Any], None], items: Sequence[Any], threads: int, stop: Event) -> None:
+    """The kernels release the GIL, so threads do run side by side.
+
+    A thread cannot be interrupted. After Ctrl-C or an error, `stop` is set, and `function` should end soon.
+    """
     if threads == 1:
         for item in items:
             function(item)
@@ -31,5 +35,10 @@ def run_in_threads(function: Callable[[Any], None], items: Sequence[Any], thread
         with at_most_threads(threads // workers):
             function(item)
 
-    with ThreadPoolExecutor(workers, "logitbench-fold") as pool:
-        list(pool.map(run, items))
+    pool = ThreadPoolExecutor(workers, "logitbench-fold")
+    try:
+        for future in as_completed([pool.submit(run, item) for item in items]):
+            future.result()
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,9 +11,9 @@ from logitbench.estimator import labels
 from logitbench.problem import Array, Indices, Objective
 
 
-@dataclass(frozen=True)
-class Training:
+class Training(NamedTuple):
     objective: Objective  # with no penalty yet; its weights include those of the classes
+    problems: list[Objective]  # what is solved: the objective, or for one-vs-rest a problem for each class
     classes: Any
     is_ovr: bool
     sample_weight: Array | None
@@ -45,12 +43,7 @@ class Training:
             X, codes, fit_intercept=fit_intercept, sample_weight=weights, n_classes=len(classes), seed=seed
         )
         is_ovr = multiclass == "ovr" and len(classes) > 2
-        return Training(objective, classes, is_ovr, sample_weight, class_weight)
-
-    @cached_property
-    def problems(self) -> list[Objective]:
-        """What is solved: one problem, or one for each class."""
-        return self.objective.one_vs_rest() if self.is_ovr else [self.objective]
+        return Training(objective, _problems(objective, is_ovr), classes, is_ovr, sample_weight, class_weight)
 
     def class_totals(self, rows: Indices | None) -> Array:
         """The weight of each class in these rows. None stands for all rows."""
@@ -76,4 +69,9 @@ class Training:
             weights = self.objective.sample_weight[rows]
         design = self.objective.design.rows(rows)
         objective = self.objective.on(design, y=codes, sample_weight=weights, n_classes=len(classes))
-        return Training(objective, classes, self.is_ovr, sample_weight, self.class_weight)
+        problems = _problems(objective, self.is_ovr)
+        return Training(objective, problems, classes, self.is_ovr, sample_weight, self.class_weight)
+
+
+def _problems(objective: Objective, is_ovr: bool) -> list[Objective]:
+    return objective.one_vs_rest() if is_ovr else [objective]

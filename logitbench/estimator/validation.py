@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from concurrent.futures import CancelledError
+from dataclasses import replace
 from math import ceil
+from threading import Event
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,7 +33,11 @@ class Validated(NamedTuple):
 
 def validate(solver: PathSolver, training: Training, folds: list[Fold], scorer: PathScorer) -> Validated:
     """The folds are solved in batches, so that they can share work, with a thread for each batch."""
-    n_strengths, whole = len(solver.grid.values), len(folds)
+    objective, n_strengths, whole = training.objective, len(solver.grid.values), len(folds)
+    threads = thread_limit() if objective.nnz * n_strengths >= WORK_FOR_THREADS else 1
+    stop = Event()
+    if threads > 1:
+        solver = _stoppable(solver, stop)
     row_sets = [*(fold.train for fold in folds), None]
     scores, gaps = np.empty((len(folds), n_strengths)), np.empty((len(row_sets), n_strengths))
     steps, separated_rows, kept = np.empty(scores.shape, np.int64), [], {}
@@ -45,9 +52,19 @@ def validate(solver: PathSolver, training: Training, folds: list[Fold], scorer: 
             else:
                 scores[place], steps[place] = scorer(path, folds[place].test), path.n_iter
 
-    objective = training.objective
-    threads = thread_limit() if objective.nnz * n_strengths >= WORK_FOR_THREADS else 1
     dense_coefficients = 0 if solver.l1_ratio else len(row_sets) * n_strengths * objective.n_coefficients
     n_batches = min(max(threads, ceil(dense_coefficients / BATCH_COEFFICIENTS)), len(row_sets))
-    run_in_threads(run, np.array_split(np.arange(len(row_sets)), n_batches), threads)
+    run_in_threads(run, np.array_split(np.arange(len(row_sets)), n_batches), threads, stop)
     return Validated(kept[whole], scores, steps, gaps, max(separated_rows))
+
+
+def _stoppable(solver: PathSolver, stop: Event) -> PathSolver:
+    """The solver, which gives up when it next reports progress after `stop` is set."""
+
+    def progress(points: int) -> None:
+        if stop.is_set():
+            raise CancelledError
+        if solver.progress:
+            solver.progress(points)
+
+    return replace(solver, progress=progress)

@@ -15,6 +15,13 @@ from logitbench.estimator.classifier import LogitClassifier
 from logitbench.estimator.cross_validation import LogitClassifierCV
 from logitbench.estimator.path import logit_path
 
+
+def _with_wide_indices(X: Any) -> Any:
+    matrix = sparse.csr_array(X)
+    matrix.indices, matrix.indptr = matrix.indices.astype(np.int64), matrix.indptr.astype(np.int64)
+    return matrix
+
+
 # The kinds of fit. numba compiles a kernel anew for each dtype and layout, and the shape decides which
 # method runs. When a new kernel is reached only by some other kind of data, add that kind here.
 STORAGES: dict[str, Callable[[Any], Any]] = {
@@ -24,6 +31,7 @@ STORAGES: dict[str, Callable[[Any], Any]] = {
     "float32 by columns": lambda X: np.asfortranarray(X, np.float32),
     "sparse": sparse.csr_array,
     "sparse by columns": sparse.csc_array,
+    "sparse with 64-bit indices": _with_wide_indices,  # as from load_svmlight_file
 }
 CLASSES = (2, 3, 20)
 SHAPES = ((120, 6), (8000, 70), (80, 1500), (1200, 600))

@@ -207,6 +207,16 @@ def test_threads_follow_the_limits_and_change_no_score(limit, n_jobs, is_spread,
     assert (threads != {threading.current_thread()}) == is_spread
 
 
+def test_an_error_in_one_thread_reaches_the_caller(monkeypatch):
+    def scorer(model, X, y):
+        raise ZeroDivisionError
+
+    monkeypatch.setattr(validation, "WORK_FOR_THREADS", 0)
+    with threadpool_limits(2), pytest.raises(ZeroDivisionError):
+        tight(scoring=scorer).fit(X, Y)
+    assert not any(thread.name.startswith("logitbench-fold") for thread in threading.enumerate())
+
+
 def test_progress_counts_every_fit(capsys):
     tight(l1_ratios=[0, 1], multiclass="ovr", verbose=1).fit(*WINE)
     assert "72 of 72 fits" in capsys.readouterr().err.splitlines()[-1]
