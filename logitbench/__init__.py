@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from logitbench.contract import solver as solver
     from logitbench.datasets import Dataset as Dataset
     from logitbench.datasets import read_data as read_data
+    from logitbench.datasets import read_table as read_table
+    from logitbench.datasets.encoder import TableEncoder as TableEncoder
     from logitbench.errors import InputError as InputError
     from logitbench.estimator import LogitClassifier as LogitClassifier
     from logitbench.estimator.cross_validation import LogitClassifierCV as LogitClassifierCV
@@ -51,6 +53,7 @@ _HOMES = {
     "PathFit": "contract",
     "Refusal": "contract",
     "Solver": "contract",
+    "TableEncoder": "datasets.encoder",
     "callback_solver": "contract",
     "check_solver": "check",
     "command_solver": "programs",
@@ -61,6 +64,7 @@ _HOMES = {
     "metric": "hooks",
     "path_solver": "contract",
     "read_data": "datasets",
+    "read_table": "datasets",
     "refit_solver": "contract",
     "run": "api",
     "solver": "contract",

@@ -12,7 +12,8 @@ import click
 from logitbench.cli.common import printable
 
 if TYPE_CHECKING:
-    from logitbench.datasets.dataset import ColumnReport, Dataset
+    from logitbench.datasets.dataset import Dataset
+    from logitbench.datasets.features import ColumnReport
 
 _LISTED = 60  # columns
 _FILE = click.Path(dir_okay=False, path_type=Path)

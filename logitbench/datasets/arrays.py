@@ -21,6 +21,8 @@ class Arrays:
     place: Callable[[int], str] = lambda row: f"row {row + 1}"
     notes: list[str] = field(default_factory=list)
     has_chosen_columns: bool = False  # the reader has already acted on the spec's target and weight
+    dropped: Sequence[Any] = ()  # the entries of the spec's `drop` that it has acted on too
+    is_exact: bool = False  # the file stores the labels, so they are taken letter for letter
 
     def where(self, what: str) -> Where:
         return lambda row: self.origin if row is None else f"{self.origin}, {self.place(row)}, {what}"

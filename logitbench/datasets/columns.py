@@ -1,5 +1,6 @@
 """Finding a column by its name or its number."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import overload
@@ -32,6 +33,12 @@ def find_column(column: Column, names: Sequence[str], origin: str) -> int:
     """The position of a column given by name or by number. A name wins over a number."""
     if isinstance(column, str):
         key = name_key(column)
+        if isinstance(names, NumberedNames):  # which may be too many to search
+            if not (numbered := re.fullmatch(r"x?(-?\d+)", key.lower())):
+                raise InputError(
+                    f"{origin}: there is no column {quoted(column)}; they are called x1, x2, ..."
+                )
+            return find_column(int(numbered[1]), names, origin)
         found = [j for j, name in enumerate(names) if name == column]
         found = found or [j for j, name in enumerate(names) if name_key(name) == key]
         if len(found) > 1:

@@ -8,18 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from logitbench.datasets.features import ColumnReport
 from logitbench.datasets.recipe import Recipe
 from logitbench.errors import InputError
-
-
-@dataclass(frozen=True)
-class ColumnReport:
-    """What became of one column of a table."""
-
-    name: str
-    kind: str
-    missing: int | None = 0
-    treatment: str = ""
 
 
 class NoTargetError(InputError):

@@ -27,3 +27,13 @@ class Feature:
         if self.kind != "category":
             return [self.name]
         return [f"{self.name}={self.levels[key]}" for key in self.coded_levels]
+
+
+@dataclass(frozen=True)
+class ColumnReport:
+    """What became of one column of a table."""
+
+    name: str
+    kind: str
+    missing: int | None = 0
+    treatment: str = ""

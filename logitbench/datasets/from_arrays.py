@@ -1,6 +1,5 @@
 """A data set from rows that are numbers already: arrays, sparse matrices, LIBSVM and npz files."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from logitbench.datasets.arrays import Arrays, one_per_row
 from logitbench.datasets.columns import NumberedNames, find_columns
 from logitbench.datasets.dataset import Dataset
 from logitbench.datasets.finishing import finished
-from logitbench.datasets.labels import Labels, checked_weights
+from logitbench.datasets.labels import Labels, checked_weights, unlabelled_notes
 from logitbench.datasets.matrix import (
     checked_matrix,
     column_fills,
@@ -25,6 +24,9 @@ from logitbench.datasets.split import choose_rows
 from logitbench.datasets.text import Spelling
 from logitbench.errors import InputError
 from logitbench.wording import counted
+
+# Hashed features have huge indices, and a solver holds several numbers for each column, used or not.
+_WIDE = 1_000_000  # columns
 
 
 def from_arrays(train: Arrays, test: Arrays | None, spec: DatasetSpec, seed: int) -> Dataset:
@@ -43,17 +45,29 @@ def from_arrays(train: Arrays, test: Arrays | None, spec: DatasetSpec, seed: int
         )
 
     labels = _labels(train, X.shape[0], spec)
-    labels.require_classes()
-    rows = choose_rows(labels, _labels(test, X_other.shape[0], spec) if test else None, spec, seed)
-    if unlabelled := X.shape[0] + (X_other.shape[0] if test else 0) - len(rows.train) - len(rows.test):
-        notes.append(f"Left out {counted(unlabelled, 'row')} with no label.")
+    labels.require_classes(spec.max_classes)
+    test_labels = _labels(test, X_other.shape[0], spec) if test else None
+    rows = choose_rows(labels, test_labels, spec, seed)
+    found = [labels] if test_labels is None else [labels, test_labels]
+    notes += unlabelled_notes(sum(int(np.count_nonzero(each.codes < 0)) for each in found), found)
+    notes += labels.spelling_notes("the labels")
     notes.append(rows.note)
 
     recipe = Recipe(sparse=spec.is_stored_sparse(by_default=is_sparse(X)), width=X.shape[1])
-    if spec.columns or spec.drop:
-        recipe.chosen = _chosen(names, spec, origin)
+    drop = [column for column in spec.drop if column not in train.dropped]
+    if spec.columns:
+        recipe.chosen = np.array(find_columns(spec.columns, names, origin))
+    elif spec.path and is_sparse(X) and X.shape[1] > max(_WIDE, X.nnz) and X.nnz:
+        recipe.chosen = np.unique(X.indices)
+        notes.append("Left out the columns that hold no value, which are most of them.")
+    if drop:
+        wanted = np.arange(len(names)) if recipe.chosen is None else recipe.chosen
+        recipe.chosen = wanted[~np.isin(wanted, find_columns(drop, names, origin))]
+    if recipe.chosen is not None:
+        if not len(recipe.chosen):
+            raise InputError(f"{origin}: no column is left")
         notes.append(f"Kept {counted(len(recipe.chosen), 'column')} of {len(names):,}.")
-        names = [names[j] for j in recipe.chosen]
+        names = [names[j] for j in recipe.chosen.tolist()]
     if spec.impute == "error":
         for matrix, source in ((X, train), (X_other, test or train)):
             filled(_take(matrix, None, recipe.chosen), None, source.origin)
@@ -81,14 +95,6 @@ def _take(X: Any, rows: np.ndarray | None, columns: np.ndarray | None) -> Any:
     return X if rows is None or len(rows) == X.shape[0] else X[rows]
 
 
-def _chosen(names: Sequence[str], spec: DatasetSpec, origin: str) -> np.ndarray:
-    wanted = np.array(find_columns(spec.columns, names, origin)) if spec.columns else np.arange(len(names))
-    chosen = wanted[~np.isin(wanted, find_columns(spec.drop, names, origin))]
-    if not len(chosen):
-        raise InputError(f"{origin}: no column is left")
-    return chosen
-
-
 def _labels(source: Arrays, n_rows: int, spec: DatasetSpec) -> Labels:
     y, where = one_per_row(source.y, n_rows, "y", source.origin), source.where("label")
     if y.dtype.kind in "biuf":
@@ -98,7 +104,9 @@ def _labels(source: Arrays, n_rows: int, spec: DatasetSpec) -> Labels:
             return Labels.of_numbers(y.astype(np.float64), where)
         y = np.array(["" if value is None else str(value) for value in y])
     words, codes = np.unique(y.astype(str), return_inverse=True)
-    return Labels.of_words(codes, words.tolist(), Spelling(spec.missing, spec.fold_case), where)
+    return Labels.of_words(
+        codes, words.tolist(), Spelling(spec.missing, spec.fold_case, is_exact=source.is_exact), where
+    )
 
 
 def _weights(source: Arrays, n_rows: int, rows: np.ndarray) -> np.ndarray | None:

@@ -1,115 +1,102 @@
 """A data set from a table, with a note for each decision."""
 
-from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from logitbench.datasets.dataset import ColumnReport, Dataset, NoTargetError
-from logitbench.datasets.features import Feature
+from logitbench.datasets.dataset import Dataset, NoTargetError
+from logitbench.datasets.features import ColumnReport
 from logitbench.datasets.finishing import finished
-from logitbench.datasets.labels import Labels, checked_weights
-from logitbench.datasets.matrix import fill_for
+from logitbench.datasets.labels import Labels, checked_weights, unlabelled_notes
 from logitbench.datasets.recipe import Recipe
 from logitbench.datasets.spec import DatasetSpec
 from logitbench.datasets.split import choose_rows
 from logitbench.datasets.tables import encoding
+from logitbench.datasets.tables.account import Account
+from logitbench.datasets.tables.learning import Part, learn_features
 from logitbench.datasets.tables.numbers import numbers_of
 from logitbench.datasets.tables.roles import Roles
 from logitbench.datasets.tables.table import Table
-from logitbench.datasets.text import Spelling, name_key
+from logitbench.datasets.tables.targets import labels_of, training_labels
+from logitbench.datasets.text import name_key
 from logitbench.errors import InputError
-from logitbench.wording import counted, listed, quoted
-
-_FILL_SAMPLE = 100_000
-_TREATMENTS = {"target": "", "weight": "sample weights"}
-
-
-@dataclass
-class _Part:
-    """The training rows or the test rows."""
-
-    table: Table
-    rows: np.ndarray
-    position: dict[int, int]  # in this table, of each column of the training table that is used
-    cells: list[np.ndarray]
+from logitbench.wording import listed, quoted
 
 
 def from_table(table: Table, test: Table | None, spec: DatasetSpec, seed: int) -> Dataset:
-    spelling, names = Spelling(spec.missing, spec.fold_case, spec.decimal), table.names
-    roles = Roles(table, spec, spelling)
-    if (target := roles.target) is None:
-        raise _no_target(table, roles)
-    labels = roles.labels(table, target)
-    labels.require_classes(
-        trusted=roles.is_trusted, remedy=". If these are classes, list the target under `categorical`"
-    )
-    kinds = [roles.of(j) for j in range(len(names))]
-    used = {j: use for j, (_, use) in enumerate(kinds) if use}
-    reports = [
-        ColumnReport(name, kind, 0, _TREATMENTS.get(kind, "left out"))
-        for name, (kind, _) in zip(names, kinds, strict=True)
-    ]
-    if not used:
-        found = listed([f"{quoted(report.name)} ({report.kind})" for report in reports])
-        raise InputError(f"{table.origin}: no column is left to learn from: {found}; `keep` overrides this")
-
-    own = {j: j for j in (*used, target, roles.weight) if j is not None}
-    theirs = _matched(table, test, list(own)) if test else own
-    test_labels = roles.labels(test, theirs[target]) if test else None
-    rows = choose_rows(labels, test_labels, spec, seed)
-    parts = [_Part(table, rows.train, own, [])]
+    roles = Roles(table, spec)
+    target = _required_target(roles, spec)
+    labels, used = training_labels(roles, spec), list(roles.feature_kinds())
+    labelled, position = [(table, labels)], None
+    if test:
+        position = _matched(table, test, [j for j in (*used, target, roles.weight) if j is not None])
+        labelled.append((test, labels_of(test, position[target], roles)))
+    rows = choose_rows(labels, labelled[1][1] if test else None, spec, seed)
+    parts = [Part(table, rows.train)]
     if len(rows.test):
-        parts.append(_Part(test or table, rows.test, theirs, []))
-
-    recipe, unseen = Recipe(spelling=spelling), []
-    for j, use in used.items():
-        feature, gaps = _add_feature(parts, j, Feature(names[j], use), spelling, spec)
-        recipe.features.append(feature)
-        reports[j] = ColumnReport(names[j], kinds[j][0], gaps, _treatment(feature, gaps))
-        if use == "category" and (
-            count := int((parts[-1].cells[-1][parts[-1].rows] == encoding.UNSEEN).sum())
-        ):
-            unseen.append(f"{quoted(feature.name)} ({counted(count, 'row')})")
-    recipe.sparse = spec.is_stored_sparse(by_default=encoding.is_smaller_sparse(recipe.features))
+        parts.append(Part(test or table, rows.test, position))
+    learnt = learn_features(roles, parts, spec)
 
     notes = list(dict.fromkeys([*table.notes, *(test.notes if test else [])]))
     if spec.target is None and spec.path:
-        notes.append(f"Took the column {quoted(names[target])} as the target.")
-    unlabelled = _unlabelled(table, labels) + (_unlabelled(test, test_labels) if test and test_labels else 0)
-    if unlabelled:
-        notes.append(f"Left out {counted(unlabelled, 'row')} with no label.")
-    reports[target] = ColumnReport(names[target], "target", unlabelled, f"{len(labels.classes):,} classes")
-    notes += [rows.note, *_column_notes(reports, recipe, spec)]
-    if unseen:
-        notes.append(f"Coded as all zeros the test values that training never saw, in {listed(unseen)}.")
-
-    matrices = [
-        encoding.matrix_of(part.cells, part.rows, recipe.features, sparse=recipe.sparse) for part in parts
+        notes.append(f"Took the column {quoted(table.names[target])} as the target.")
+    unlabelled = sum(_count_unlabelled(source, found) for source, found in labelled)
+    notes += unlabelled_notes(unlabelled, [found for _, found in labelled])
+    notes += dict.fromkeys(note for _, found in labelled for note in found.spelling_notes("the target"))
+    notes += [rows.note, *learnt.account.notes]
+    if learnt.sparse and not spec.storage:
+        notes.append("Stored the matrix sparse, which is smaller.")
+    last = parts[-1]
+    unseen = [
+        encoding.unseen_levels(last.table, last.at(j), feature, cells, last.rows)
+        for j, feature, cells in zip(used, learnt.features, last.cells, strict=True)
     ]
-    weights = [_weights(part, roles.weight, spelling) for part in parts]
-    features = [name for feature in recipe.features for name in feature.names]
-    dataset = Dataset(spec.title, matrices[0], rows.y, labels.classes, features, weights[0])
-    dataset.notes, dataset.columns, dataset.recipe = notes, reports, recipe
+    if any(unseen):
+        notes.append(encoding.unseen_note("test values", unseen))
+
+    dataset = Dataset(spec.title, learnt.matrix(parts[0]), rows.y, labels.classes, learnt.names, notes=notes)
+    dataset.sample_weight = _weights(parts[0], roles)
+    dataset.recipe = Recipe(learnt.sparse, learnt.features, roles.spelling)
+    dataset.columns = learnt.account.reports
+    dataset.columns[target] = ColumnReport(
+        table.names[target], "target", unlabelled, f"{len(labels.classes):,} classes"
+    )
     if len(rows.test):
-        dataset.X_test, dataset.y_test, dataset.test_weight = matrices[1], rows.y_test, weights[1]
+        dataset.X_test, dataset.y_test = learnt.matrix(last), rows.y_test
+        dataset.test_weight = _weights(last, roles)
     return finished(dataset, spec, owns_arrays=True)
 
 
-def _no_target(table: Table, roles: Roles) -> NoTargetError:
-    choice = (
-        f"one of {listed([quoted(name) for name in table.names], 20)}"
-        if table.has_header
-        else (f"a column number from 1 to {len(table.columns)}, since there is no header")
-    )
+def frame_and_labels(table: Table, spec: DatasetSpec) -> tuple[Any, Any]:
+    """The labelled rows as pandas holds them: the columns that are used, not yet encoded, and the labels."""
+    import pandas as pd
+
+    from logitbench.datasets.tables.frames import series_of
+
+    roles = Roles(table, spec)
+    target, labels = _required_target(roles, spec), training_labels(roles, spec)
+    rows, names = np.flatnonzero(labels.codes >= 0), table.names
+    columns = [
+        series_of(table, j, kind, roles.spelling, is_forced=roles.is_named(j)).rename(names[j])
+        for j, kind in roles.feature_kinds().items()
+    ]
+    X = pd.concat(columns, axis=1).take(rows).reset_index(drop=True)
+    return X, pd.Series(labels.classes, name=names[target]).take(labels.codes[rows]).reset_index(drop=True)
+
+
+def _required_target(roles: Roles, spec: DatasetSpec) -> int:
+    if roles.target is not None:
+        return roles.target
+    table = roles.table
+    if table.has_header:
+        choice = f"one of {listed(map(quoted, table.names), 20)}"
+    else:
+        choice = f"a column number from 1 to {len(table.columns)}, since there is no header"
     error = NoTargetError(f"{table.origin}: which column holds the labels? Give the target: {choice}")
     error.notes, error.n_rows = table.notes, table.n_rows
-    error.columns = [_untrained_report(name, *roles.of(j)) for j, name in enumerate(table.names)]
-    return error
-
-
-def _untrained_report(name: str, kind: str, use: str | None) -> ColumnReport:
-    return ColumnReport(name, kind, None, "" if use else _TREATMENTS.get(kind, "left out"))
+    error.columns = [replace(report, missing=None) for report in Account(roles, spec).reports]
+    raise error
 
 
 def _matched(table: Table, test: Table, needed: list[int]) -> dict[int, int]:
@@ -124,76 +111,21 @@ def _matched(table: Table, test: Table, needed: list[int]) -> dict[int, int]:
     return {j: j for j in needed}
 
 
-def _unlabelled(table: Table, labels: Labels) -> int:
+def _count_unlabelled(table: Table, labels: Labels) -> int:
     """Rows of bare separators are not rows."""
-    return sum(
-        any(column.cell(row) for column in table.columns) for row in (labels.codes < 0).nonzero()[0].tolist()
-    )
+    unlabelled = blank = np.flatnonzero(labels.codes < 0)
+    for column in table.columns:
+        if len(blank):
+            blank = blank[column.is_blank_at(blank)]
+    return len(unlabelled) - len(blank)
 
 
-def _weights(part: _Part, weight: int | None, spelling: Spelling) -> np.ndarray | None:
-    if weight is None:
-        return None
-    at = part.position[weight]
-    return checked_weights(numbers_of(part.table, at, spelling), part.rows, part.table.where(at))
-
-
-def _add_feature(
-    parts: list[_Part], j: int, feature: Feature, spelling: Spelling, spec: DatasetSpec
-) -> tuple[Feature, int]:
-    """Give each part the cells of column `j`. Returns the feature as training makes it, and its gaps."""
-    train, gaps = parts[0], 0
-    if feature.kind == "category":
-        feature = replace(feature, levels=encoding.levels_of(train.table, j, train.rows, spelling))
-        if spec.drop_first:
-            feature = replace(feature, reference=next(iter(feature.levels)))
-    for part in parts:
-        is_read = part is not train and part.table is train.table
-        cells = (
-            train.cells[-1] if is_read else encoding.cells_of(part.table, part.position[j], feature, spelling)
-        )
-        part.cells.append(cells)
-        is_gap = cells == feature.width - 1 if "" in feature.levels else np.isnan(cells)
-        gaps += int(is_gap[part.rows].sum()) if is_gap.any() else 0
-    if feature.kind != "category":
-        # With no gap the fill serves only rows that are encoded later, and a sample of the column will do.
-        rows = train.rows if gaps else train.rows[:: len(train.rows) // _FILL_SAMPLE + 1]
-        feature = replace(feature, fill=fill_for(train.cells[-1][rows], spec.impute))
-        for part in parts:
-            encoding.require_no_gap(part.table, part.position[j], feature, part.cells[-1], part.rows)
-    return feature, gaps
-
-
-def _treatment(feature: Feature, gaps: int) -> str:
-    if feature.kind == "category":
-        return f"one-hot, {counted(feature.width, 'level')}"
-    steps = ["days since 1970"] if feature.kind == "date" else []
-    return ", ".join([*steps, f"filled with {feature.fill:g}"] if gaps else steps)
-
-
-def _column_notes(reports: list[ColumnReport], recipe: Recipe, spec: DatasetSpec) -> list[str]:
-    groups = defaultdict(list)
-    fill = "0" if spec.impute == "zero" else f"the training {spec.impute}"
-    for report in reports:
-        name = quoted(report.name)
-        if report.kind == "weight":
-            groups["Took sample weights from"].append(name)
-        elif report.kind == "dropped":
-            groups["Left out, as asked,"].append(name)
-        elif report.treatment == "left out":
-            groups["Left out"].append(f"{name} ({report.kind})")
-        elif report.treatment.startswith("one-hot"):
-            groups["One-hot coded"].append(f"{name} ({report.treatment.removeprefix('one-hot, ')})")
-            if report.missing:
-                groups["Made a level of the missing values in"].append(f"{name} ({report.missing:,})")
-        elif report.kind != "target":
-            if report.kind == "date":
-                groups["Took days since 1970 from"].append(name)
-            if report.missing:
-                groups[f"Put {fill} in place of the missing values in"].append(f"{name} ({report.missing:,})")
-    notes = [f"{action} {listed(names, 20)}." for action, names in groups.items()]
-    return (
-        [*notes, "Stored the matrix sparse, which is smaller."]
-        if recipe.sparse and not spec.storage
-        else notes
-    )
+def _weights(part: Part, roles: Roles) -> np.ndarray | None:
+    table = part.table
+    if roles.weight is None:
+        if table.row_weights is None:
+            return None
+        return checked_weights(table.row_weights, part.rows, lambda row: table.origin)
+    at = part.at(roles.weight)
+    weights = checked_weights(numbers_of(table, at, roles.spelling), part.rows, table.where(at))
+    return weights if table.row_weights is None else weights * table.row_weights[part.rows]

@@ -5,13 +5,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from logitbench.datasets.arrays import Arrays
 from logitbench.datasets.dataset import Dataset
-from logitbench.datasets.formats import read_files
+from logitbench.datasets.formats.readers import read_files
 from logitbench.datasets.from_arrays import from_arrays
-from logitbench.datasets.spec import DatasetSpec
+from logitbench.datasets.spec import DatasetSpec, checked_spec
 from logitbench.errors import InputError, unknown_name
 from logitbench.hooks import Data, DatasetSource
 from logitbench.options import checked_options, declared_options
@@ -22,11 +20,18 @@ def load_dataset(
 ) -> Dataset:
     """Read, split and encode. `seed` chooses the test rows, and is the default seed of a generator."""
     train: Any
+    data = spec.data
+    if spec.is_named_source:
+        made = _call_source(spec, sources, seed)
+        if isinstance(made, Data):
+            data = made
+        else:
+            spec = _with_files(spec, made)
     with ExitStack() as open_files:  # kept open to the end, to find the line of a bad value
-        if spec.path is not None:
+        if data is None:
             train, test = read_files(spec, open_files, progress)
         else:
-            train, test = _in_memory(spec.data or _generate(spec, sources, seed), spec), None
+            train, test = _in_memory(data, spec), None
         if isinstance(train, Arrays):
             return from_arrays(train, test, spec, seed)
         from logitbench.datasets.from_table import from_table
@@ -39,16 +44,27 @@ def read_data(path: str | Path, *, seed: int = 0, **keys: Any) -> Dataset:
     return load_dataset(spec_for_file(path, **keys), {}, seed)
 
 
+def read_table(path: str | Path, **keys: Any) -> tuple[Any, Any]:
+    """Read a table for a pipeline that begins with `TableEncoder`. `keys` are those of `read_data`.
+
+    Returns a DataFrame of the columns that would be used, not yet encoded, and a Series of the labels. They
+    have every row that has a label.
+    """
+    from logitbench.datasets.from_table import frame_and_labels
+
+    spec = spec_for_file(path, **keys)
+    with ExitStack() as open_files:
+        table, _ = read_files(spec.model_copy(update={"test_path": None}), open_files, progress=False)
+        if isinstance(table, Arrays):
+            raise InputError(f"{path} holds a matrix and not a table; use read_data")
+        return frame_and_labels(table, spec)
+
+
 def spec_for_file(path: str | Path, **keys: Any) -> DatasetSpec:
     known = [key for key in DatasetSpec.model_fields if key not in ("data", "options")]
     if unknown := [key for key in keys if key not in known]:
         raise InputError(unknown_name("key", unknown[0], known))
-    try:
-        return DatasetSpec(path=Path(path), **keys)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        message = fault["msg"].removeprefix("Value error, ")
-        raise InputError(f"{fault['loc'][0]}: {message}" if fault["loc"] else message) from None
+    return checked_spec(path=Path(path), **keys)
 
 
 def python_lines(spec: DatasetSpec, seed: int = 0) -> list[str]:
@@ -58,7 +74,9 @@ def python_lines(spec: DatasetSpec, seed: int = 0) -> list[str]:
     return [f"data = lb.read_data({', '.join([*arguments, f'seed={seed}'] if seed else arguments)})"]
 
 
-def _generate(spec: DatasetSpec, sources: Mapping[str, DatasetSource], seed: int) -> Data:
+def _call_source(
+    spec: DatasetSpec, sources: Mapping[str, DatasetSource], seed: int
+) -> Data | Mapping[str, Any]:
     if spec.title not in sources:
         raise InputError(unknown_name("data set", spec.title, sources))
     function = sources[spec.title].function
@@ -67,9 +85,19 @@ def _generate(spec: DatasetSpec, sources: Mapping[str, DatasetSource], seed: int
         data = function(**checked_options(function, {**defaults, **spec.options}))
     except (InputError, MemoryError) as error:
         raise InputError(f"data set {spec.title!r}: {error}") from None
-    if not isinstance(data, Data):
+    if not isinstance(data, Data) and not (isinstance(data, Mapping) and "path" in data):
         raise InputError(f"data set {spec.title!r} returned a {type(data).__name__}, not lb.Data")
     return data
+
+
+def _with_files(spec: DatasetSpec, source_keys: Mapping[str, Any]) -> DatasetSpec:
+    """For a source that names its files. The suite's keys win over the source's, or add to its `drop`."""
+    if "target" in source_keys and source_keys["target"] is None and spec.target is None:
+        raise InputError(f"data set {spec.label} has no default target, or has several; give `target`")
+    own_keys = spec.model_dump(exclude_defaults=True, exclude={"options"})
+    asked_for = {spec.target, spec.weight, *spec.keep, *spec.columns}
+    dropped = [column for column in source_keys.get("drop", ()) if column not in asked_for]
+    return spec_for_file(**{**source_keys, **own_keys, "drop": [*dropped, *spec.drop]})
 
 
 def _in_memory(data: Data, spec: DatasetSpec) -> Any:

@@ -1,7 +1,7 @@
 """All that was learnt from the training rows, and its application to any rows."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from logitbench.datasets.matrix import checked_matrix, filled, moments, rescaled
 from logitbench.datasets.text import Spelling
 from logitbench.errors import InputError
 from logitbench.wording import counted
+
+if TYPE_CHECKING:
+    from logitbench.datasets.tables.table import Table
 
 NEW_ROWS = "the new rows"
 
@@ -40,16 +43,19 @@ class Recipe:
 
     def apply(self, rows: Any) -> Any:
         if self.features:
-            from logitbench.datasets.tables.encoding import encode_new_rows
             from logitbench.datasets.tables.frames import table_of_new_rows
 
-            table = table_of_new_rows(rows, [feature.name for feature in self.features], NEW_ROWS)
-            X = encode_new_rows(table, self.features, self.spelling, sparse=self.sparse)
-            return self.finish(X, in_place=True)
+            return self.apply_to_table(table_of_new_rows(rows, [f.name for f in self.features], NEW_ROWS))
         X = checked_matrix(rows, NEW_ROWS)
         if X.shape[1] != self.width:
             raise InputError(f"{NEW_ROWS} have {X.shape[1]:,} columns, not {self.width:,}")
         return self.finish(stored(filled(with_columns(X, self.chosen), self.fills, NEW_ROWS), self.sparse))
+
+    def apply_to_table(self, table: "Table") -> Any:
+        from logitbench.datasets.tables.encoding import encode_new_rows
+
+        X = encode_new_rows(table, self.features, self.spelling, sparse=self.sparse)
+        return self.finish(X, in_place=True)
 
     def finish(self, X: Any, *, in_place: bool = False) -> Any:
         """The design matrix, given the `n_columns` plain columns."""
@@ -78,6 +84,6 @@ class Recipe:
             if self.sparse
             else "Standardised each column to mean 0 and deviation 1."
         ]
-        if constant := np.count_nonzero(deviation == 0):
+        if constant := int(np.count_nonzero(deviation == 0)):
             notes.append(f"Left {counted(constant, 'constant column')} unscaled.")
         return notes

@@ -6,12 +6,22 @@ from numbers import Real
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, InstanceOf, StrictInt, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    InstanceOf,
+    StrictInt,
+    ValidationError,
+    model_validator,
+)
 
+from logitbench.errors import InputError
 from logitbench.hooks import Data
 
-Format = Literal["csv", "parquet", "xlsx", "libsvm", "arff", "npz"]
-COMPRESSIONS = (".gz", ".gzip", ".bz2", ".xz")
+Format = Literal["csv", "xlsx", "parquet", "feather", "stata", "sas", "arff", "libsvm", "npz"]
+PACKED_ENDINGS = (".gz", ".gzip", ".bz2", ".xz", ".zst", ".zip", ".tar", ".tgz")
 DEFAULT_TEST_SIZE = 0.25
 MAX_DEGREE = 50
 
@@ -54,12 +64,16 @@ class DatasetSpec(BaseModel):
     options: dict[str, Any] = {}
 
     # How a file is read.
+    member: str | None = None
+    test_member: str | None = None
     format: Format | None = None
     encoding: str | None = None
     delimiter: Annotated[str, Field(min_length=1, max_length=1)] | None = None
     decimal: Literal[".", ","] | None = None
     skip_rows: Annotated[int, Field(ge=0)] | None = None
     header: bool | None = None
+    header_rows: Annotated[int, Field(ge=1)] | None = None
+    backslash_escapes: bool | None = None
     sheet: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
     missing: (
         Annotated[tuple[Annotated[str, Field(coerce_numbers_to_str=True)], ...], BeforeValidator(_listed)]
@@ -87,6 +101,7 @@ class DatasetSpec(BaseModel):
     scale: Annotated[float, Field(gt=0)] = 1.0
     test_size: Annotated[float, Field(ge=0, lt=1)] = DEFAULT_TEST_SIZE
     class_weight: ClassWeight = None
+    max_classes: Annotated[int, Field(ge=2)] = 2000
 
     @model_validator(mode="after")
     def _has_one_origin(self) -> Self:
@@ -111,8 +126,10 @@ class DatasetSpec(BaseModel):
         """The name, or else the file's name less its endings."""
         if self.name or self.path is None:
             return self.name or "data"
-        path = self.path.with_suffix("") if self.path.suffix.lower() in COMPRESSIONS else self.path
-        return path.stem if plain_suffix(self.path) in SUFFIXES else path.name
+        path = self.path
+        while path.suffix.lower() in PACKED_ENDINGS:
+            path = path.with_suffix("")
+        return path.stem if path.suffix.lower() in SUFFIXES else path.name
 
     def is_stored_sparse(self, *, by_default: bool) -> bool:
         if self.storage:
@@ -144,6 +161,12 @@ SUFFIXES: dict[str, Format] = {
     ".tab": "csv",
     ".parquet": "parquet",
     ".pq": "parquet",
+    ".feather": "feather",
+    ".arrow": "feather",
+    ".dta": "stata",
+    ".sas7bdat": "sas",
+    ".xpt": "sas",
+    ".xlsb": "xlsx",
     ".xlsx": "xlsx",
     ".xlsm": "xlsx",
     ".xls": "xlsx",
@@ -157,9 +180,13 @@ SUFFIXES: dict[str, Format] = {
 _NOT_IN_LABEL = {"name", "path", "test_path"}
 
 
-def plain_suffix(path: Path) -> str:
-    """The ending that tells a file's format: `.csv` for `A.CSV.gz`."""
-    return (path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path).suffix.lower()
+def checked_spec(**keys: Any) -> DatasetSpec:
+    try:
+        return DatasetSpec(**keys)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        message = fault["msg"].removeprefix("Value error, ")
+        raise InputError(f"{fault['loc'][0]}: {message}" if fault["loc"] else message) from None
 
 
 def _labelled(title: str, settings: dict[str, Any]) -> str:

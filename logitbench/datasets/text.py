@@ -4,13 +4,10 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
-if TYPE_CHECKING:
-    from bs4.dammit import UnicodeDammit
-
-MISSING = ("?", "NA", "N/A", "NaN", "null", "#N/A", "<NA>", "NaT", "\\N")
+MISSING = ("?", "NA", "N/A", "NaN", "null", "#N/A", "#NULL!", "<NA>", "NaT", "\\N")
 # Among words these may well mean something.
 MISSING_AMONG_NUMBERS = ("None", "-", "--", ".", "n.a.")
 TARGET_NAMES = ("target", "label", "class", "y")
@@ -27,6 +24,10 @@ _NUMBER = {
     )
     for point, group in (".,", ",.")
 }
+# A single letter; a genotype, such as Aa, AaBb or A/a; or a short code with a capital inside, such as mM.
+_CASED_CODE = re.compile(r".|(?i:(?:([a-z])[/|]?\1++ ?)++)|[a-z]{1,2}[A-Z][A-Za-z]?")
+_LIST = re.compile(r"[1-9]?\d(?:,[1-9]?\d)+")
+_REMEMBERED = 1 << 12  # results, since the first rows and the names are looked at many times
 _CURRENCY = re.compile(r" ?[$€£¥₹] ?")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?[a-z]{1,4})?(?: ?[+-]\d\d:?\d*)?"
@@ -39,13 +40,6 @@ _DATE = re.compile(
 )
 
 
-def decoded(content: bytes) -> "UnicodeDammit":
-    """By the byte-order mark, else as UTF-8, else as Windows-1252."""
-    from bs4.dammit import UnicodeDammit
-
-    return UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
-
-
 def tidy(text: str) -> str:
     """`text` with one form for each character, and single spaces between its words."""
     if not (text.isascii() and text.isprintable()):
@@ -53,15 +47,18 @@ def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
+@lru_cache(_REMEMBERED)
 def fold(text: str) -> str:
-    """Single letters keep their case: as codes, `a` and `A` often differ."""
+    """`text` without its letter case, unless it is a code in which the case is what matters."""
     text = tidy(text)
-    return text if len(text) == 1 else text.casefold()
+    return text if _CASED_CODE.fullmatch(text) else text.casefold()
 
 
+@lru_cache(_REMEMBERED)
 def name_key(name: str) -> str:
-    """What two spellings of one column's name have in common."""
-    return fold(name).replace(" ", "").replace("_", "")
+    """What two spellings of one column's name have in common. `x` and `X` are different names."""
+    name = tidy(name)
+    return (name if len(name) == 1 else name.casefold()).replace(" ", "").replace("_", "")
 
 
 def parse_number(text: str, decimal: str) -> float | None:
@@ -84,6 +81,7 @@ def parse_number(text: str, decimal: str) -> float | None:
     return float(digits.replace(",", ".")) / divisor
 
 
+@lru_cache(_REMEMBERED)
 def any_number(text: str) -> float | None:
     """The number that `text` is with either decimal mark."""
     number = parse_number(text, ".")
@@ -94,6 +92,11 @@ def is_ambiguous(text: str) -> bool:
     """Whether `text` is one number with a decimal point and another with a decimal comma, as `1,234` is."""
     readings = {parse_number(text, mark) for mark in ".,"}
     return len(readings) == 2 and None not in readings
+
+
+def may_be_list(text: str) -> bool:
+    """Whether `text` could be the options that were ticked in a survey, as `1,3` could."""
+    return _LIST.fullmatch(text) is not None and len(set(text.split(","))) > text.count(",")
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
@@ -118,6 +121,11 @@ class Spelling:
     missing: tuple[str, ...] | None = None
     fold_case: bool = True
     decimal: str | None = None
+    is_exact: bool = False
+
+    def exact(self) -> "Spelling":
+        """For values that the source declared: none is merged, and only `missing` makes one missing."""
+        return replace(self, is_exact=True)
 
     def markers(self, *, among_numbers: bool = False) -> set[str]:
         """The words for a missing value, in lower case."""
@@ -126,6 +134,8 @@ class Spelling:
 
     def keys(self, values: list[str]) -> list[str]:
         """What each value has in common with its other spellings. A missing value's key is empty."""
+        if self.is_exact:
+            return ["" if value in (self.missing or ()) else value for value in values]
         markers = self.markers()
         keys = (fold(value) if self.fold_case else tidy(value) for value in values)
         return ["" if key.lower() in markers else _WHOLE.sub(r"\1", key) for key in keys]

@@ -29,7 +29,7 @@ _SPEC_KEYS = [key for key in DatasetSpec.model_fields if key not in ("data", "op
 _TEXT_KEYS: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(LIST_VALUED, (int,)),
     **dict.fromkeys(("target", "weight"), (int, NoneType)),
-    **dict.fromkeys(("name", "sheet", *PATH_KEYS), (NoneType,)),
+    **dict.fromkeys(("name", "sheet", "member", "test_member", *PATH_KEYS), (NoneType,)),
     "missing": (),
 }
 

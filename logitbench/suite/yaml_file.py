@@ -10,7 +10,7 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 from ruamel.yaml.reader import ReaderError
 
-from logitbench.datasets.text import decoded
+from logitbench.datasets.decoding import decoded
 from logitbench.errors import InputError
 from logitbench.suite.document import Item
 
@@ -65,8 +65,9 @@ def _text_of(path: Path) -> str:
         raise InputError(f"{path}: {error.strerror}") from None
     if len(content) > MAX_BYTES:
         raise InputError(f"{path}: it is larger than {MAX_BYTES:,} bytes, which is the limit for a suite")
-    text = decoded(content).unicode_markup or ""
-    lines = re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " ")
+    if (text := decoded(content)) is None:
+        raise InputError(f"{path}: cannot read it as text; save it as UTF-8")
+    lines = re.sub(r"\r\n?", "\n", str(text)).replace("\N{NO-BREAK SPACE}", " ")
     return _LOOSE_TAB.sub(lambda match: " " if match[1] else match[0], lines)
 
 

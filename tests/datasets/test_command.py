@@ -29,7 +29,8 @@ def test_the_manuals_command(manual):
 
 
 def test_the_manuals_python(manual):
-    exec(blocks("data.md", "python")[0], {})
+    for example in blocks("data.md", "python"):
+        exec(example, {})
 
 
 def test_the_manuals_suite(manual, write):
@@ -41,7 +42,7 @@ def test_the_manuals_suite(manual, write):
 
 def test_the_manual_has_every_key():
     page = (ROOT / "docs" / "data.md").read_text(encoding="utf-8")
-    assert [key for key in DatasetSpec.model_fields if f"`{key}`" not in page] == ["name", "options"]
+    assert [key for key in DatasetSpec.model_fields if f"`{key}`" not in page] == ["options"]
 
 
 def test_without_a_target_the_columns_are_listed(write):

@@ -129,7 +129,7 @@ def test_headers_are_told_from_data(read, text, X):
             LINES[0] + LINES[1].rstrip() + ",x\n" + "".join(LINES[2:]),
             "line 2, column 9: the row has 9 fields",
         ),
-        (CLEAN + "".join(LINES), "line 62"),
+        (CLEAN + as_csv(with_cell("age", 1, "old")), "line 64, column 6"),
         (LINES[0] + ",,,,,years,EUR,\n" + "".join(LINES[1:]), "line 2, column 6"),
         ('x,churned\n1.5,no\n2.5,"yes\n3.5,no\n4.5,yes\n', "line 3: a quotation mark"),
         ("x;churned\n1.234;no\n567;yes\n", r"line 2, column 1 .*set `decimal`"),

@@ -74,3 +74,14 @@ def test_bank_has_the_optimum_that_pandas_gives_it(storage):
     X = pd.get_dummies(table.drop(columns="y")).to_numpy(float)
     expected = optimum((X - X.mean(axis=0)) / X.std(axis=0), table["y"] == "yes")
     assert optimum(data.X, data.y) == pytest.approx(expected, abs=1e-9)
+
+
+def test_titanic_has_the_odds_ratios_of_statsmodels():
+    formulas = pytest.importorskip("statsmodels.formula.api")
+    table = pd.read_csv(public("titanic.csv")).dropna(subset=["Age", "Embarked"])
+    theirs = formulas.logit("Survived ~ C(Pclass) + Sex + Age + Embarked", table).fit(disp=False).params
+    encoder = lb.TableEncoder(drop_first=True, categorical="Pclass")
+    X = encoder.fit_transform(table[["Pclass", "Sex", "Embarked", "Age"]])
+    ours = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(X, table["Survived"])
+    assert encoder.get_feature_names_out()[2] == "Sex=male"
+    np.testing.assert_allclose(ours.coef_[0], theirs.iloc[1:], rtol=1e-6)

@@ -20,7 +20,16 @@ def beside_x(name, values):
     ("name", "values", "kind"),
     [
         ("n", range(1, N + 1), "row number"),
-        ("n", SHUFFLED, "row number"),
+        ("n", [i + i // 40 for i in range(N)], "row number"),
+        ("row.names", SHUFFLED, "row number"),
+        ("rank", SHUFFLED + 1, "number"),
+        ("zip", ["02134", "10001", "94110"] * 20, "category"),
+        ("account", [f"{37 * i:06}" for i in SHUFFLED], "ID"),
+        ("rooms", ["1", "2", "3", "4+"] * 20, "category"),
+        ("doors", ["2", "3", "4", "5more"] * 20, "category"),
+        ("years", ["<1", "1", "2", "3", "4", ">4"] * 20, "category"),
+        ("SHOP_ID", [*range(9), "ONLINE"] * 9, "category"),
+        ("dose", [i / 8 if i % 9 == 0 else "#NULL!" for i in range(N)], "number"),
         ("Unnamed: 0", [i % 50 for i in range(N)], "row number"),
         ("CustomerID", SHUFFLED * 37, "ID"),
         ("CUSTOMERID", SHUFFLED * 37, "ID"),
@@ -75,7 +84,8 @@ def test_it_agrees_with_scikit_learn_fitted_on_the_training_file(read, write):
     scaler = StandardScaler()
     np.testing.assert_allclose(data.X, scaler.fit_transform(coder.fit_transform(train)), atol=1e-12)
     np.testing.assert_allclose(data.X_test, scaler.transform(coder.transform(test)), atol=1e-12)
-    np.testing.assert_array_equal(data.encode(test), data.X_test)
+    with pytest.warns(UserWarning, match="'new plan'"):
+        np.testing.assert_array_equal(data.encode(test), data.X_test)
     assert any("never saw, in 'plan' (1 row)" in note for note in data.notes)
 
 

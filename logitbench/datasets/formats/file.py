@@ -1,77 +1,79 @@
 """A file on disk, as plain bytes or as UTF-8 text, whatever its compression and encoding."""
 
-import bz2
 import codecs
-import gzip
-import lzma
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
-from typing import Any, TextIO
+from typing import IO, TextIO
 
-from logitbench.datasets.text import decoded
+from psutil import virtual_memory
+
+from logitbench.datasets.decoding import decoded
+from logitbench.datasets.formats.packing import unpacking
+from logitbench.datasets.spec import PACKED_ENDINGS
 from logitbench.errors import InputError
+from logitbench.wording import quoted
 
 BLOCK = 1 << 22
+MAX_LINE = 64_000_000  # bytes; a row of a million numbers takes about a third of this
 _SLOW_SIZE = 20_000_000  # bytes; a smaller file is read before a progress bar could be seen
-_OPENERS: dict[str, Any] = {".gz": gzip.open, ".gzip": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 class DataFile:
     """Readers look at a file more than once, so it is unpacked and transcoded once, into a scratch folder."""
 
-    def __init__(self, path: Path, encoding: str | None, open_files: ExitStack, progress: bool) -> None:
+    def __init__(
+        self, path: Path, open_files: ExitStack, *, encoding: str | None, member: str | None, progress: bool
+    ) -> None:
         self.path, self.notes = path, list[str]()
-        self._encoding, self._open_files, self._shows_progress = encoding, open_files, progress
+        self._encoding, self._member = encoding, member
+        self._open_files, self._shows_progress = open_files, progress
         try:
             with path.open("rb") as stream:
-                first_byte = stream.read(1)
+                start = stream.read(4)
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from None
-        if not first_byte:
+        if not start:
             raise InputError(f"{path}: the file is empty")
+        # A Parquet file is often named for the compression that it uses inside.
+        self._is_packed = path.suffix.lower() in PACKED_ENDINGS and start != b"PAR1"
 
     def __str__(self) -> str:
         return str(self.path)
 
     @cached_property
-    def unpacked(self) -> Path:
-        opener = _OPENERS.get(self.path.suffix.lower())
-        if opener is None:
-            return self.path
-        copy = self._scratch()
-        try:
-            with (
-                self.path.open("rb") as packed,
-                opener(packed) as source,
-                copy.open("wb") as target,
-                self.progress("Unpacking", self.path) as reached,
-            ):
-                while block := source.read(BLOCK):
-                    target.write(block)
-                    reached(packed.tell())
-        except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
-            raise InputError(f"{self}: cannot unpack it: {error}") from None
-        return copy
+    def ending(self) -> str:
+        """The ending that tells the format: `.csv` for `A.CSV.gz`, and for an archive of one CSV file."""
+        name = self.path.stem if self.path.suffix.lower() in PACKED_ENDINGS else self.path.name
+        if self._is_packed:
+            with self.path.open("rb") as packed, unpacking(self.path, packed, self._member) as (inner, _):
+                if inner != name:
+                    self.notes.append(f"Took {quoted(inner)} from {self.path.name}.")
+                name = inner
+        return Path(name).suffix.lower()
+
+    @cached_property
+    def binary(self) -> Path:
+        """The unpacked bytes."""
+        return self._unpacked(_blocks) if self._is_packed else self.path
 
     @cached_property
     def utf8(self) -> Path:
         """The text in UTF-8, perhaps after a byte-order mark."""
-        with self.unpacked.open("rb") as stream:  # most large files are ASCII, and need never be held whole
-            if not self._encoding and all(map(bytes.isascii, iter(lambda: stream.read(1 << 18), b""))):
-                return self.unpacked
+        plain = self._unpacked(self._blocks_of_text) if self._is_packed else self.path
+        if not self._is_packed and plain.stat().st_size > MAX_LINE:
+            with plain.open("rb") as stream:
+                for _ in self._blocks_of_text(stream):
+                    pass
         try:
-            encoding = codecs.lookup(
-                self._encoding or decoded(self.unpacked.read_bytes()).original_encoding or ""
-            ).name
+            encoding = codecs.lookup(self._encoding or self._encoding_of(plain)).name
             if encoding == "utf-8":
-                return self.unpacked
+                return plain
             copy = self._scratch()
-            with self.unpacked.open(encoding=encoding) as source, copy.open("w", encoding="utf-8") as target:
+            with plain.open(encoding=encoding) as source, copy.open("w", encoding="utf-8") as target:
                 copyfileobj(source, target)
         except (LookupError, UnicodeError) as error:
             raise self._undecodable(error) from None
@@ -101,11 +103,45 @@ class DataFile:
             task = bar.add_task(f"{verb} {self.path.name!r}", total=size)
             yield lambda done: bar.update(task, completed=min(done, size))
 
-    def _undecodable(self, error: Exception) -> InputError:
+    def _unpacked(self, blocks: Callable[[IO[bytes]], Iterator[bytes]]) -> Path:
+        copy, memory = self._scratch(), virtual_memory().total
+        with (
+            self.path.open("rb") as packed,
+            unpacking(self.path, packed, self._member) as (_, source),
+            copy.open("wb") as target,
+            self.progress("Unpacking", self.path) as reached,
+        ):
+            for block in blocks(source):
+                target.write(block)
+                reached(packed.tell())
+                if target.tell() > memory:
+                    raise InputError(f"{self}: unpacked, it is larger than this machine's memory")
+        return copy
+
+    def _blocks_of_text(self, source: IO[bytes]) -> Iterator[bytes]:
+        """Refuses an endless line as soon as it is seen, since every reader holds a whole line at once."""
+        unfinished = 0
+        for block in _blocks(source):
+            last_end = max(block.rfind(b"\n"), block.rfind(b"\r"))
+            unfinished = unfinished + len(block) if last_end < 0 else len(block) - last_end
+            if unfinished > MAX_LINE:
+                raise InputError(f"{self}: a line is longer than {MAX_LINE // 10**6} MB, which is the limit")
+            yield block
+
+    def _encoding_of(self, plain: Path) -> str:
+        if (text := decoded(plain.read_bytes())) is None:
+            raise self._undecodable("it is neither UTF-8 nor Windows-1252")
+        return text.encoding
+
+    def _undecodable(self, cause: object) -> InputError:
         return InputError(
-            f"{self}: cannot read it as text ({error}); set encoding, or if it is packed or is not text, "
-            "give it the usual ending or set format"
+            f"{self}: cannot read it as text ({cause}). Set `encoding`, for example to cp1250 or shift_jis. "
+            "If the file is packed or is not text, give it the usual ending or set `format`"
         )
 
     def _scratch(self) -> Path:
         return Path(self._open_files.enter_context(TemporaryDirectory(prefix="logitbench-"))) / "data"
+
+
+def _blocks(source: IO[bytes]) -> Iterator[bytes]:
+    return iter(partial(source.read, BLOCK), b"")

@@ -19,7 +19,7 @@ _WEIGHT_NAMES = ("sample_weight", "weight", "weights")
 def read(file: DataFile, spec: DatasetSpec) -> Arrays:
     try:
         # Unpickling would run whatever code the file holds.
-        with file.path.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as archive:
+        with file.binary.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as archive:
             names = {name.lower(): name for name in archive.files}
 
             def first(*candidates: object) -> Any:
@@ -39,14 +39,23 @@ def read(file: DataFile, spec: DatasetSpec) -> Arrays:
                 f"{file}: there is no array called {wanted}, only {listed(list(names.values()))}"
             )
     notes = [] if weights is None else ["Took sample weights from the archive."]
-    return Arrays(str(file), X, y, weights, feature_names, notes=notes, has_chosen_columns=True)
+    return Arrays(
+        str(file),
+        X,
+        y,
+        weights,
+        feature_names,
+        notes=[*file.notes, *notes],
+        has_chosen_columns=True,
+        is_exact=True,
+    )
 
 
 def _sparse(file: DataFile, archive: Any) -> Any:
     from scipy.sparse import csr_array, load_npz
 
     if "format" in archive:
-        X = load_npz(file.path)
+        X = load_npz(file.binary)
     else:
         X = csr_array((archive["data"], archive["indices"], archive["indptr"]), shape=tuple(archive["shape"]))
     if hasattr(X, "indptr"):

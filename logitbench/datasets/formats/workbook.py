@@ -1,6 +1,7 @@
 """Spreadsheets: xlsx, and also xls and ods, which the same library reads."""
 
 from collections.abc import Iterator
+from datetime import time, timedelta
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -8,8 +9,9 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from logitbench.datasets.formats.file import DataFile
-from logitbench.datasets.spec import DatasetSpec, plain_suffix
-from logitbench.datasets.tables.layout import HEAD_ROWS, Record, find_layout, names_target
+from logitbench.datasets.spec import DatasetSpec
+from logitbench.datasets.tables.head import HEAD_ROWS, Record
+from logitbench.datasets.tables.layout import find_layout, names_target
 from logitbench.datasets.tables.table import Table, columns_of
 from logitbench.datasets.text import is_ambiguous, name_key, written
 from logitbench.errors import InputError, unknown_name
@@ -27,7 +29,7 @@ class _Sheet(NamedTuple):
 
 def read(file: DataFile, spec: DatasetSpec) -> Table:
     try:
-        with file.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+        with file.binary.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             sheet, names = _chosen(_sheets(book, spec, file), spec), book.sheet_names
     except CalamineError as error:
         raise InputError(
@@ -40,7 +42,9 @@ def read(file: DataFile, spec: DatasetSpec) -> Table:
     others = listed([quoted(name) for name in names if name != sheet.name])
     notes = [f"Read the sheet {quoted(sheet.name)}{f', and not {others}' if others else ''}.", *layout.notes]
     columns = columns_of(layout.names, arrays)
-    return Table(origin, columns, lambda row: f"row {lines[row]}", notes, bool(layout.header))
+    return Table(
+        origin, columns, lambda row: f"row {lines[row]}", [*file.notes, *notes], bool(layout.header)
+    ).without_repeated_headers()
 
 
 def _sheets(book: CalamineWorkbook, spec: DatasetSpec, file: DataFile) -> Iterator[_Sheet]:
@@ -54,7 +58,7 @@ def _sheets(book: CalamineWorkbook, spec: DatasetSpec, file: DataFile) -> Iterat
         if not names:
             raise InputError(f"{file}: {unknown_name('sheet', spec.sheet, book.sheet_names)}")
     for name in names:
-        knows_merges = plain_suffix(file.path) != ".ods"
+        knows_merges = file.ending != ".ods"
         sheet = book.get_sheet_by_name(name, load_merged_cells=knows_merges)
         rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
         above, left = sheet.start or (0, 0)
@@ -86,10 +90,22 @@ def _chosen(sheets: Iterator[_Sheet], spec: DatasetSpec) -> _Sheet:
 def _array(cells: tuple[Any, ...]) -> pa.ChunkedArray:
     if all(type(cell) in (float, int) or cell == "" for cell in cells):
         return pa.chunked_array([[None if cell == "" else float(cell) for cell in cells]], pa.float64())
+    # A duration of under a day may be stored as a time of day.
+    if timedelta in (types := {type(cell) for cell in cells if cell != ""}) and types <= {timedelta, time}:
+        return pa.chunked_array(
+            [[None if cell == "" else _duration(cell) for cell in cells]], pa.duration("us")
+        )
     return pa.chunked_array([list(map(_text, cells))], pa.large_string())
 
 
+def _duration(cell: time | timedelta) -> timedelta:
+    if isinstance(cell, timedelta):
+        return cell
+    return timedelta(hours=cell.hour, minutes=cell.minute, seconds=cell.second, microseconds=cell.microsecond)
+
+
 def _text(cell: Any) -> str:
+    cell = cell.total_seconds() if isinstance(cell, timedelta) else cell
     if isinstance(cell, float):
         text = written(cell)
         return f"{text}0" if is_ambiguous(text) else text  # this point is known to be a decimal mark

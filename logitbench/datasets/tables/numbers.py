@@ -10,6 +10,7 @@ from logitbench.datasets.text import (
     any_number,
     decimal_mark,
     is_ambiguous,
+    may_be_list,
     parse_number,
     tidy,
 )
@@ -17,7 +18,12 @@ from logitbench.errors import InputError
 from logitbench.wording import quoted
 
 _REMEDY = (
-    "correct it, or in a suite list the word under `missing` or the column under `categorical` or `drop`"
+    "correct it, or list the word under `missing` if it means that there is no value, or list the column "
+    "under `categorical` or `drop`"
+)
+_LIST_OR_FRACTION = (
+    "may be a list of options or a number with a decimal comma; list the column under `categorical` for the "
+    "first, or set `decimal` to ',' for the second"
 )
 
 
@@ -60,9 +66,11 @@ def _parsed(table: Table, j: int, spelling: Spelling) -> np.ndarray:
                 table,
                 j,
                 words.index(unclear[0]).as_py(),
-                "may have a decimal mark or a thousands separator; in a suite, set `decimal` to '.' or ','",
+                "may have a decimal mark or a thousands separator; set `decimal` to '.' or ','",
             )
     mark = mark or "."
+    if spelling.decimal is None and (options := _list_of_options(words, mark)):
+        raise _fault(table, j, words.index(options).as_py(), _LIST_OR_FRACTION)
     is_plain = pc.match_substring_regex(words, rf"^-?\d+([{mark}]\d*)?([eE][-+]?\d+)?$")
     plain = pc.replace_substring(pc.if_else(is_plain, words, None), ",", ".")
     numbers = plain.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
@@ -79,6 +87,20 @@ def _parsed(table: Table, j: int, spelling: Spelling) -> np.ndarray:
             raise _fault(table, j, i, fault)
         numbers[i] = number
     return numbers
+
+
+def _list_of_options(words: pa.Array, mark: str) -> str | None:
+    """A word such as `1,3`, if all the column's commas may be those of a survey's multiple choices."""
+    with_commas = words.filter(pc.match_substring(words, ","))[:1000].to_pylist()
+    if not with_commas or not all(map(may_be_list, with_commas)):
+        return None
+    if pc.any(pc.match_substring(words, ".")).as_py():
+        return None
+    # Where commas are decimal marks, it takes more: options are also chosen alone, and not all are halves.
+    options = {option for word in with_commas for option in word.split(",")}
+    alone = options.intersection(words[:1000].to_pylist())
+    endings = {word.rpartition(",")[2] for word in with_commas}
+    return with_commas[0] if mark == "." or (len(alone) > len(options) / 2 and len(endings) > 1) else None
 
 
 def _fault(table: Table, j: int, word: int, fault: str) -> InputError:

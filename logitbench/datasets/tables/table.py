@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from logitbench.datasets.labels import Where
-from logitbench.datasets.text import tidy, written
-from logitbench.wording import quoted
+from logitbench.datasets.text import Spelling, any_number, tidy, written
+from logitbench.errors import InputError
+from logitbench.wording import counted, listed, quoted
 
 _CELLS_AT_ONCE = 1 << 20
+ROWS_WORTH_THREADS = 20_000
 
 
 @dataclass(frozen=True)
@@ -23,14 +26,20 @@ class Column:
     name: str
     values: np.ndarray
     words: pa.Array | None = None
-    declared: str | None = None  # the kind, where the format records one
+    declared: str | None = None  # the kind, or "text", where the format records one
 
     @classmethod
     def of_arrow(cls, name: str, cells: pa.ChunkedArray, declared: str | None = None) -> "Column":
         name, kind, types = tidy(name), cells.type, pa.types
         if types.is_dictionary(kind):
-            is_coded = types.is_integer(kind.value_type)  # of text, a dictionary may be mere compression
-            return cls.of_arrow(name, cells.cast(kind.value_type), "category" if is_coded else declared)
+            coded = cells.combine_chunks()
+            codes = coded.indices.cast(pa.int32()).fill_null(-1).to_numpy()
+            column = cls.of_levels(name, codes, coded.dictionary.to_pylist())
+            if not (kind.ordered or declared):  # the levels are merely in the order in which they came
+                column = column.with_sorted_words()
+            return replace(column, declared=declared or column.declared)
+        if types.is_float32(kind):
+            return cls(name, cells.to_numpy(), declared=declared)
         if types.is_timestamp(kind) or types.is_date(kind):
             seconds = cells.cast(pa.timestamp("s"), safe=False).cast(pa.int64())
             return cls(name, seconds.to_numpy() / 86_400, declared="date")
@@ -50,6 +59,24 @@ class Column:
             return cls(name, np.full(len(cells), np.nan), declared="unreadable")
         return cls(name, text.indices.to_numpy(), text.dictionary, declared)
 
+    @classmethod
+    def of_floats(cls, name: str, values: np.ndarray) -> "Column":
+        return cls(tidy(name), values)
+
+    @classmethod
+    def of_levels(cls, name: str, codes: np.ndarray, levels: Sequence[object]) -> "Column":
+        """A declared category. `codes` are positions in `levels`, or -1 for a gap."""
+        words = pa.array([*map(_level_name, levels), ""], pa.large_string())
+        return cls(tidy(name), np.where(codes < 0, np.int32(len(levels)), codes), words, "category")
+
+    def with_sorted_words(self) -> "Column":
+        assert self.words is not None
+        order = pc.sort_indices(self.words).to_numpy()
+        return replace(self, values=np.argsort(order)[self.values], words=self.words.take(order))
+
+    def spelling(self, usual: Spelling) -> Spelling:
+        return usual.exact() if self.declared in ("category", "text") else usual
+
     def as_words(self) -> tuple[np.ndarray, list[str]]:
         """Each row's position in a list of the distinct values, as text."""
         if self.words is not None:
@@ -63,11 +90,33 @@ class Column:
             return tidy(self.words[value].as_py())
         return "" if np.isnan(value) else written(float(value))
 
-    @property
-    def is_blank(self) -> bool:
+    def is_blank_at(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         if self.words is None:
-            return bool(np.isnan(self.values).all())
-        return not pc.any(pc.not_equal(pc.utf8_trim_whitespace(self.words), "")).as_py()
+            return np.isnan(self.values[rows])
+        is_blank = pc.equal(pc.utf8_trim_whitespace(self.words), "")
+        return is_blank.to_numpy(zero_copy_only=False)[self.values[rows]]
+
+    def repeats_name(self) -> np.ndarray:
+        """For each row, whether its cell is the column's name."""
+        if self.words is None:
+            return self.values == any_number(self.name) if self.name else self.is_blank_at()
+        words = pc.utf8_lower(pc.utf8_trim(self.words, ' "\ufeff'))
+        return pc.equal(words, self.name.lower()).to_numpy(zero_copy_only=False)[self.values]
+
+    def taken(self, rows: np.ndarray) -> "Column":
+        if self.words is None:
+            return replace(self, values=self.values[rows])
+        used, codes = np.unique(self.values[rows], return_inverse=True)
+        return replace(self, values=codes, words=self.words.take(used))
+
+
+def _level_name(level: object) -> str:
+    """As the same value is written when it comes in a column that is not declared a category."""
+    if isinstance(level, bool):
+        return str(level).lower()
+    if isinstance(level, float):
+        return written(level)
+    return "" if level is None else str(level)
 
 
 @dataclass
@@ -80,10 +129,11 @@ class Table:
     decimal: str | None = None  # the decimal mark, if the file shows which it uses
     target: int | None = None  # positions that the source gives, for a spec that names none
     weight: int | None = None
+    row_weights: np.ndarray | None = None  # that the source gives apart from the columns
 
     def __post_init__(self) -> None:
         # A separator at the end of each line is not a column.
-        while len(self.columns) > 1 and not self.columns[-1].name and self.columns[-1].is_blank:
+        while len(self.columns) > 1 and not self.columns[-1].name and self.columns[-1].is_blank_at().all():
             self.columns.pop()
 
     @property
@@ -94,10 +144,40 @@ class Table:
     def names(self) -> list[str]:
         return [column.name or f"column {j + 1}" for j, column in enumerate(self.columns)]
 
+    def without_repeated_headers(self) -> "Table":
+        """Files that were joined end to end have the header again where each of them began."""
+        if not self.has_header:
+            return self
+        repeats = np.ones(self.n_rows, dtype=bool)
+        # Text goes first, since it rules out nearly every row at once.
+        for column in sorted(self.columns, key=lambda column: column.words is None):
+            repeats &= column.repeats_name()
+            if not repeats.any():
+                return self
+        if repeats.all():
+            raise InputError(f"{self.origin}: every row repeats the header")
+        kept, names = np.flatnonzero(~repeats), listed(map(quoted, self.names), 4)
+        return replace(
+            self,
+            columns=[column.taken(kept) for column in self.columns],
+            place=lambda row: self.place(int(kept[row])),
+            notes=[
+                *self.notes,
+                f"Left out {counted(self.n_rows - len(kept), 'repeat')} of the header ({names}).",
+            ],
+        )
+
     def where(self, j: int) -> Where:
         name = self.columns[j].name
         column = f"column {j + 1} ({quoted(name)})" if name else f"column {j + 1}"
         return lambda row: ", ".join([self.origin, *([] if row is None else [self.place(row)]), column])
+
+
+def mapped(function: Callable[[Any], Any], items: Iterable[Any], *, is_worth_threads: bool) -> list[Any]:
+    if not is_worth_threads:
+        return list(map(function, items))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(pool.map(function, items))
 
 
 def columns_of(
@@ -109,8 +189,11 @@ def columns_of(
         cells, arrays[j] = arrays[j], None
         return Column.of_arrow(names[j], cells, declared[j] if declared else None)
 
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        columns = list(pool.map(convert, range(len(names))))
+    columns = (
+        mapped(convert, range(len(names)), is_worth_threads=len(arrays[0]) >= ROWS_WORTH_THREADS)
+        if arrays
+        else []
+    )
     pa.default_memory_pool().release_unused()
     return columns
 

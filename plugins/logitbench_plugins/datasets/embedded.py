@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 _OFFSET, _CENTRE, _NOISE = 0.18, 0.46, 0.36
 # The variance along the i-th axis is proportional to (i + knee) ** -power.
 _CENTRE_KNEE, _CENTRE_POWER = 14, 2.4
-_NOISE_KNEE, _NOISE_POWER = 12, 1.1
+_NOISE_KNEE, _NOISE_POWER = 8, 1.1
 _NOISE_TAPER = 2  # the noise falls by a further exp(-2) from the first axis to the last
-_CLASSES_PER_CLUSTER = 5
-_SHARED_BY_CLUSTER = 0.5  # of the variance of a class's centre
-_PULL = 0.28  # how far a row typically lies towards the centre of another class of its cluster
+_CLASSES_PER_CLUSTER = 4
+_SHARED_BY_CLUSTER = 0.85  # of the variance of a class's centre
+_PULL = 0.18  # how far a row typically lies towards the centre of another class of its cluster
 _SIZE_RATIO = 5  # of the largest class to the smallest
 _BLOCK = 1 << 20  # numbers made at once
 
