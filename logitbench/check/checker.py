@@ -13,6 +13,7 @@ import numpy as np
 
 from logitbench.check.cases import CASES, SPARSE, Case, optimum_of
 from logitbench.check.diagnosis import explain
+from logitbench.check.extras import extra_jobs
 from logitbench.check.observation import MIN_STAGES, Budget, Fault, Observation, observe
 from logitbench.check.repeatability import check_repeatable
 from logitbench.contract import Refusal, Solver
@@ -66,6 +67,7 @@ def check(
     findings = Findings(solver.name)
     refusals = []
     failed: list[Case] = []
+    covered: set[str] = set()  # the penalties and traits on which the extras have been checked
     for case in CASES:
         if len(case.traits) > 1 and any(f.penalty == case.penalty and f.traits < case.traits for f in failed):
             continue  # it would only show the same fault again
@@ -76,6 +78,12 @@ def check(
         except Refusal as refusal:
             refusals.append(str(refusal))
             continue
+        is_plain = not case.traits
+        is_news = case.penalty != "none" and not {case.penalty, *case.traits} <= covered
+        if not faults and (is_plain or is_news):
+            faults = _faults_of_extras(solver, options, case)
+            if case.penalty != "none":  # which has no path
+                covered |= {case.penalty, *case.traits}
         findings.passed += not faults
         for fault in faults:
             failed.append(case)
@@ -120,6 +128,17 @@ def _faults(solver: Solver, options: Mapping[str, Any], case: Case) -> list[str]
     except (Exception, SystemExit) as error:
         faults.append(_failure(solver, case, error))
     return faults
+
+
+def _faults_of_extras(solver: Solver, options: Mapping[str, Any], case: Case) -> list[str]:
+    for where, job in extra_jobs(solver, options, case):
+        try:
+            job()
+        except Fault as fault:
+            return [f"{where} {fault}".strip()]
+        except (Exception, SystemExit) as error:
+            return [f"{where} {_failure(solver, case, error)}".strip()]
+    return []
 
 
 def _contents(objective: Objective) -> list[bytes]:

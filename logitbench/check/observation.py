@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from logitbench.contract import Fit, Solver
+from logitbench.following import Follower
 from logitbench.problem import Array, Objective
 from logitbench.trial import Limits
 from logitbench.trial.judge import Judge
@@ -57,7 +58,7 @@ def observe(
         if solver.timing == "fit":
             watcher.refit(solver, options)
         else:
-            watcher.follow(solver, options)
+            watcher.follow(solver, objective, options)
     if printed.getvalue():
         raise Fault(f"prints, which would be on its clock: {printed.getvalue().splitlines()[0][:60]!r}")
     if not watcher.seen.stages:
@@ -65,16 +66,22 @@ def observe(
     return watcher.seen
 
 
-class _Watcher:
+class _Watcher(Follower):
     def __init__(self, objective: Objective, judge: Judge, budget: Budget) -> None:
+        super().__init__(spacing=2)
         self.objective, self.judge, self.budget = objective, judge, budget
         self.seen = Observation()
         self.deadline = inf
-        self.steps = 0
         self.recent: list[Array] = []
 
-    def follow(self, solver: Solver, options: Mapping[str, Any]) -> None:
-        solver.stream(self.objective, options, self._visit)
+    def take(self, iterate: Any) -> None:
+        self.recent.append(self._snapshot(iterate))
+
+    def look(self) -> bool:
+        iterates, self.recent = self.recent, []
+        return self._is_done_after(iterates, self.objective.passes, self.steps)
+
+    def ended(self) -> None:
         if self.recent:  # it ended of its own accord, and its last iterate is its answer
             self._is_done_after(self.recent[-1:], self.objective.passes, 0)
         self.seen.is_cut_short &= not self.recent
@@ -88,14 +95,6 @@ class _Watcher:
             steps = level if solver.ladder.kind == "iterations" else 0
             if self._is_done_after([self._snapshot(fit.w)], objective.passes, steps):
                 return
-
-    def _visit(self, w: Array) -> bool:
-        self.steps += 1
-        self.recent.append(self._snapshot(w))
-        if self.steps.bit_count() > 1:
-            return False
-        iterates, self.recent = self.recent, []
-        return self._is_done_after(iterates, self.objective.passes, self.steps)
 
     def _snapshot(self, iterate: Any) -> Array:
         try:

@@ -63,9 +63,16 @@ def _solver(solver: Solver) -> list[str]:
         "intercept": solver.intercept,
     }
     abilities = [", ".join(solver.penalties), ", ".join(word for word in able if able[word])]
+    offers = {
+        "whole fit": solver.timing == "fit",
+        "float32": solver.float32,
+        "defaults": solver.has_defaults,
+        f"paths ({solver.path_kind})": solver.path_function,
+        "cross-validation": solver.cv_function,
+    }
     return [
         solver.summary,
-        "; ".join(filter(None, [*abilities, "whole fit" if solver.timing == "fit" else ""])),
+        "; ".join(filter(None, [*abilities, ", ".join(words for words in offers if offers[words])])),
         _options(solver.defaults),
         solver.not_installed() or "",
     ]

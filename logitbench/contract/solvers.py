@@ -264,6 +264,8 @@ class Solver:
 
         def fit(level: Level) -> Fit:
             path = fit_path(level)
+            if not isinstance(path, PathFit):
+                raise TypeError(f"the fit of a path must return lb.PathFit, not {type(path).__name__}")
             return Fit(path.iterates(objective)[0], path.iterations)
 
         return fit

@@ -13,7 +13,7 @@ from time import perf_counter
 
 from logitbench.contract import Refusal
 from logitbench.programs.errors import ProgramError
-from logitbench.programs.timing import ClockCheck
+from logitbench.programs.timing import ClockCheck, seconds_queued
 
 FOLDER_VARIABLE = "LOGITBENCH_FOLDER"
 THREAD_VARIABLES = (
@@ -74,10 +74,12 @@ class Connection:
         """The seconds to charge for `request`, and its iterations. None if the program has no more steps."""
         about, expected = repr(request), ("done", "end") if may_end else ("done",)
         with self._killed_on_failure():
+            queued = seconds_queued(self._process.pid)
             sent = perf_counter()
             self._send([request])
             word, rest = self._answer(about, expected)
             round_trip = perf_counter() - sent
+            queued = max(seconds_queued(self._process.pid) - queued, 0.0)
             if word == "end":
                 return None
             try:
@@ -85,7 +87,7 @@ class Connection:
                 iterations = int(counts[0]) if counts else None
             except (ValueError, OverflowError):
                 raise ProgramError(f"the program answered 'done {rest}'; expected 'done SECONDS'") from None
-            return self.clock.charge(seconds, round_trip), iterations
+            return self.clock.charge(seconds, round_trip, queued), iterations
 
     def close(self, patience: float = EXIT_SECONDS) -> None:
         assert self._process.stdin and self._process.stdout

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_info
+from threadpoolctl import ThreadpoolController
 
 from logitbench.contract import Refusal
 from logitbench.errors import InputError
@@ -22,9 +23,14 @@ if TYPE_CHECKING:
 DOUBLE, INTEGER = np.dtype("<f8"), np.dtype("<i4")
 
 
+@cache
+def _thread_pools() -> list[Any]:
+    return list(ThreadpoolController().lib_controllers)
+
+
 def allowed_threads() -> int:
     """The limit that this process works under, however that was set."""
-    limits = [pool["num_threads"] for pool in threadpool_info()]
+    limits = [pool.num_threads for pool in _thread_pools()]
     return min(limits) if limits else int(os.environ.get("OMP_NUM_THREADS", "1"))
 
 

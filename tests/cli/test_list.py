@@ -66,7 +66,7 @@ def test_a_bad_command_line_names_the_cause(arguments, message):
 
 def test_help_describes_each_command_in_full():
     listed = invoke("--help").stdout.partition("Commands:\n")[2].splitlines()
-    commands = ["run", "data", "list", "report", "compare", "check", "new-plugin"]
+    commands = ["run", "data", "list", "report", "compare", "check", "new-plugin", "compile"]
     assert [line.split()[0] for line in listed] == commands
     assert not [line for line in listed if line.endswith("...")]
 

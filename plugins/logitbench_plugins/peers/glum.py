@@ -85,7 +85,9 @@ def glum(
     objective: lb.Objective, alphas: Any, *, method: Method = "auto", dtype: str = "float64"
 ) -> common.PathFitter:
     """glum: IRLS on a dense Hessian, or L-BFGS."""
-    fitted = _fitter(objective, method, dtype, alpha=list(alphas), alpha_search=True)
+    if (method, dtype) == ("lbfgs", "float32") and objective.is_sparse:
+        raise lb.Refusal("On sparse data, its lbfgs fits a path only in float64.")
+    fitted = _fitter(objective, method, dtype, alpha=alphas.tolist(), alpha_search=True)
 
     def fit(tolerance: common.Level) -> lb.PathFit:
         model = fitted(tolerance)

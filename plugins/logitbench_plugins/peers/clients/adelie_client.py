@@ -61,7 +61,6 @@ class Problem:
                 "tol": float(level),
                 "irls_tol": float(level),
                 "max_iters": MOST_ITERATIONS,
-                "early_exit": False,
             }
         return adelie.grpnet(
             self.X,
@@ -70,6 +69,7 @@ class Problem:
             lmda_path=self.strengths,
             intercept=self.has_intercept,
             n_threads=self.threads,
+            early_exit=False,  # the job is the whole path
             progress_bar=False,
             **limits,
         )

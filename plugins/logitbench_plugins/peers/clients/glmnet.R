@@ -61,8 +61,16 @@ write_sparse <- function(columns) {
   write_array(columns@p, "w.starts")
 }
 
+# glmnet makes up names for columns that have none, which on wide data can take longer than the fit.
+column_names <- character()
+with_names <- function(X) {
+  if (length(column_names) != ncol(X)) column_names <<- paste0("V", seq_len(ncol(X)))
+  colnames(X) <- column_names
+  X
+}
+
 prepare <- function(problem) {
-  X <- if (ncol(problem$X) == 1) cbind(problem$X, 0) else problem$X # it wants two columns
+  X <- with_names(if (ncol(problem$X) == 1) cbind(problem$X, 0) else problem$X) # it wants two columns
   y <- outer(problem$y, seq_len(problem$classes) - 1, "==") * 1 # spares it the making of a factor
   colnames(y) <- seq_len(problem$classes)
   weights <- if (any(problem$weights != 1)) problem$weights
