@@ -27,6 +27,7 @@ def run(
     solvers: Iterable[str | Solver] | str | Solver = (),
     plugins: Iterable[PathLike | Solver] | PathLike | Solver = (),
     resume: PathLike | None = None,
+    env: Mapping[str, PathLike] | None = None,
     jobs: int = 1,
     scheduler: Any = None,
     client: Any = None,
@@ -36,6 +37,7 @@ def run(
 
     `solvers` take the place of the suite's own. `plugins` are files. A solver made by `lb.solver` may stand
     in either, or in a dict's `solvers`. `resume` adds to an earlier folder, by default with its own suite.
+    `env` gives the Python interpreter of each environment that the suite names.
     `scheduler` is a Dask scheduler's address, and `client` a Dask client.
     """
     from logitbench.report.text import plain
@@ -62,8 +64,15 @@ def run(
     add_solvers(registry, objects)
     source = suite_or_saved(suite, resumed, registry, chosen)
     display = Display(say, shows_progress=not quiet and sys.stderr.isatty())
+    environments = {name: os.fspath(python) for name, python in (env or {}).items()}
     session = Session(
-        registry, display, None if out is None else Path(out), resumed, jobs, client or scheduler
+        registry,
+        display,
+        None if out is None else Path(out),
+        resumed,
+        jobs,
+        client or scheduler,
+        environments,
     )
     return reported(session.run(load_suite(source, registry, only_solvers=chosen)))
 

@@ -15,6 +15,7 @@ from logitbench.runner.coordinator.session import Session
 from logitbench.suite import load_suite
 
 PLUGIN = Path(__file__).parent / "runner" / "solvers.py"
+RIVALS = PLUGIN.with_name("rivals.py")
 SMALL = {"name": "synthetic", "n_samples": 200, "n_features": 5}
 WORK = ["problem", "solver", "status", "iterations", "passes", "final_cost"]
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -23,11 +24,28 @@ _LISTED = 40
 @click.command("run")
 @click.argument("source", metavar="SUITE|DATAFILE", required=False)
 @click.option("--target", metavar="COLUMN", help="A data file's label column, by name or number.")
+@click.option(
+    "--task",
+    type=click.Choice(["fit", "path", "cv"]),
+    help="For a data file: race one fit, a path of strengths, or a cross-validation. [default: fit]",
+)
+@click.option(
+    "--class-weight",
+    type=click.Choice(["balanced"]),
+    help="For a data file: give each class the same weight.",
+)
 @click.option("--out", type=_FOLDER, metavar="DIR", help="Where results go. [default: results/SUITE/TIME]")
 @click.option("--solver", "solvers", multiple=True, metavar="NAME", help="Run only this solver. Repeatable.")
 @click.option("--resume", type=_FOLDER, metavar="DIR", help="Add to these results what is missing or stale.")
 @click.option(
     "--jobs", type=click.IntRange(min=1), default=1, metavar="N", help="Problems to run side by side."
+)
+@click.option(
+    "--env",
+    "environments",
+    multiple=True,
+    metavar="NAME=PYTHON",
+    help="The interpreter for the solvers that have `env: NAME`. Repeatable.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 @click.option("--dry-run", is_flag=True, help="Show what would run, and stop.")
@@ -35,10 +53,13 @@ _LISTED = 40
 def command(
     source: str | None,
     target: str | None,
+    task: str | None,
+    class_weight: str | None,
     out: Path | None,
     solvers: tuple[str, ...],
     resume: Path | None,
     jobs: int,
+    environments: tuple[str, ...],
     scheduler: str | None,
     dry_run: bool,
     registry: Registry,
@@ -51,21 +72,28 @@ def command(
     from logitbench import api
     from logitbench.runner.coordinator.display import Display
     from logitbench.runner.coordinator.session import Session
-    from logitbench.suite import load_suite
+    from logitbench.runner.coordinator.settings import environment_variables
+    from logitbench.suite import load_suite, missing_peers
 
+    interpreters = dict(map(_name_and_python, environments))
+    os.environ.update(environment_variables(interpreters))  # a peer that runs in one now counts as installed
     display = Display(_say, shows_progress=sys.stderr.isatty())
-    session = Session(registry, display, out, resume, jobs, scheduler)
-    written, dataset = api.suite_or_saved(source, resume, registry, solvers), None
+    session = Session(registry, display, out, resume, jobs, scheduler, interpreters)
+    written, dataset, missing = api.suite_or_saved(source, resume, registry, solvers), None, {}
     if source and _is_data_file(Path(source), target):
-        written, dataset = _suite_for(Path(source), target, registry, display.shows_progress)
-    elif target is not None:
-        raise click.UsageError("--target goes with a data file; a suite gives its own `target`")
+        reading = {"path": Path(source).absolute(), "target": target, "class_weight": class_weight}
+        written, dataset = _suite_for(reading, task or "fit", registry, display.shows_progress)
+        missing = {} if solvers else missing_peers(registry)
+    else:
+        _refuse_options_for_a_file({"target": target, "task": task, "class-weight": class_weight})
+    for name, advice in missing.items():
+        _say(f"{name} is left out. {advice}")
     suite = load_suite(written, registry, only_solvers=solvers)
     if dry_run:
         _describe(suite, registry)
         return
     loaded = {suite.datasets[0].label: dataset} if dataset else {}
-    folder = session.run(suite, loaded, saves_suite=dataset is not None)
+    folder = session.run(suite, loaded, missing)
     _present(folder, suite, dataset)
 
 
@@ -73,17 +101,35 @@ def _say(line: str) -> None:
     click.echo(printable(line))
 
 
+def _name_and_python(given: str) -> tuple[str, str]:
+    name, _, python = given.partition("=")
+    if not (name and python):
+        raise click.BadParameter(
+            f"{given!r} is not NAME=PYTHON, as in old=.venv-old/bin/python", param_hint="--env"
+        )
+    return name, python
+
+
+def _refuse_options_for_a_file(options: dict[str, str | None]) -> None:
+    keys = {"target": "`target`", "task": "`path` and `cv`", "class-weight": "`class_weight`"}
+    for option, value in options.items():
+        if value is not None:
+            raise click.UsageError(f"--{option} goes with a data file; a suite gives its own {keys[option]}")
+
+
 def _is_data_file(path: Path, target: str | None) -> bool:
     return path.suffix.lower() not in _SUITE_SUFFIXES and (target is not None or path.is_file())
 
 
-def _suite_for(path: Path, target: str | None, registry: Registry, progress: bool) -> tuple[dict, Dataset]:
+def _suite_for(
+    reading: dict[str, Any], task: str, registry: Registry, progress: bool
+) -> tuple[dict, Dataset]:
     from logitbench.datasets import DatasetSpec, load_dataset
     from logitbench.suite import suite_for_file
 
-    spec = DatasetSpec(path=path.absolute(), target=target, standardize=True)
+    spec = DatasetSpec(**reading, standardize=True)
     dataset = load_dataset(spec, registry.datasets, 0, progress)
-    return suite_for_file(spec, dataset, registry), dataset
+    return suite_for_file(spec, dataset, registry, task), dataset
 
 
 def _describe(suite: Suite, registry: Registry) -> None:

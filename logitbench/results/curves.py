@@ -50,9 +50,20 @@ def _saved(file: Path, keys: set[Key]) -> Iterator[pa.RecordBatch]:
         with pq.ParquetFile(file) as saved:
             for batch in saved.iter_batches():
                 owners = zip(*(batch[name].to_pylist() for name in KEY), strict=True)
-                yield batch.filter(pa.array([owner in keys for owner in owners], pa.bool_()))
+                yield _completed(batch).filter(pa.array([owner in keys for owner in owners], pa.bool_()))
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"{file} cannot be read: {error}") from None
+
+
+def _completed(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """With empty columns for those that an older format lacks."""
+    import pyarrow as pa
+
+    columns = [
+        batch[column.name] if column.name in batch.schema.names else pa.nulls(len(batch), column.type)
+        for column in schema()
+    ]
+    return pa.RecordBatch.from_arrays(columns, schema=schema())
 
 
 def _journal(folder: Path) -> Iterator[tuple[Key, Curve]]:

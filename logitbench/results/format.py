@@ -6,16 +6,21 @@ from typing import Any
 
 from logitbench.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 RUN_FILE = "run.json"
 TABLE_FILE = "results.csv"
+PENDING_FILE = "results.pending.csv"  # stands in for TABLE_FILE while another program has that locked
 CURVES_FILE = "curves.parquet"
 JOURNAL_FILE = "curves.jsonl"  # curves that are not yet in CURVES_FILE
 SUPERSEDED_FILE = "superseded.csv"
 SUITE_FILE = "suite.yaml"
 GRIDS_FOLDER = "cost_grids"
 LOGS_FOLDER = "logs"
+PATHS_FOLDER = "paths"
+PLUGINS_FOLDER = "plugins"
+COEFFICIENTS_FOLDER = "coefficients"
+MAX_SAVED_COEFFICIENTS = 100_000  # that are not zero, in one run's model
 
 STATUSES = ("converged", "stalled", "max_iter", "timeout", "diverged", "error", "crashed", "skipped")
 FAULTS = ("error", "crashed")
@@ -67,8 +72,53 @@ COLUMNS: dict[str, type] = {
     "hardware": str,
     "signature": str,
     "log": str,
+    "task": str,
+    "options": str,  # `params`, less the keys that the harness reads
+    "label": str,
+    "role": str,
+    "version": str,
+    "env": str,
+    "setup": str,
+    "threads_used": float,
+    "solver_seeds": int,
+    "stopped_early": bool,
+    "search_time": float,
+    "changed_predictions": float,
+    "changed_features": float,
+    "n_alphas": int,
+    "folds": int,
+    "path_method": str,
+    "chosen_alpha": float,
+    "chosen_alpha_1se": float,
+    "coefficients": str,
 }
-CURVE_VALUES = ("time", "time_low", "time_high", "iteration", "passes", "cost", "gap", "accuracy", "w0", "w1")
+CURVE_VALUES = (
+    "time",
+    "time_low",
+    "time_high",
+    "iteration",
+    "passes",
+    "cost",
+    "gap",
+    "accuracy",
+    "w0",
+    "w1",
+    "gap_low",
+    "gap_high",
+)
+POINT_VALUES = ("alpha", "time", "iterations", "gap", "nonzeros", "changed_features", "validation_loss")
+
+
+def table_file(folder: Path) -> Path:
+    return folder / PENDING_FILE if (folder / PENDING_FILE).exists() else folder / TABLE_FILE
+
+
+def from_format_1(row: dict[str, Any]) -> dict[str, Any]:
+    """A row with the columns that format 2 added. Format 1 had only single fits, with one seed."""
+    blank = {name: kind() for name, kind in COLUMNS.items() if kind in (str, bool)}
+    return (
+        blank | {"task": "fit", "options": row["params"], "solver_seeds": 1, "n_alphas": 1, "folds": 0} | row
+    )
 
 
 def read_run(folder: Path) -> dict[str, Any]:

@@ -7,7 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from logitbench.results.curves import current_curves, schema
-from logitbench.results.format import COLUMNS, CURVES_FILE, GRIDS_FOLDER, KEY, TABLE_FILE, read_run
+from logitbench.results.format import (
+    COLUMNS,
+    CURVES_FILE,
+    GRIDS_FOLDER,
+    KEY,
+    PATHS_FOLDER,
+    read_run,
+    table_file,
+)
+from logitbench.results.paths import ReferencePath, no_points, read_points
+from logitbench.results.stored import read_arrays, read_by_problem
 from logitbench.results.table import read_columns, read_rows
 
 if TYPE_CHECKING:
@@ -23,6 +33,7 @@ class CostGrid(NamedTuple):
     y: Array
     cost: Array
     optimum_w: Array
+    start: Array | tuple[float, float] = (0.0, 0.0)
 
 
 @dataclass(eq=False, repr=False)
@@ -32,6 +43,13 @@ class Results:
     curves: pd.DataFrame
     run: dict[str, Any]
     cost_grids: dict[str, CostGrid] = field(default_factory=dict)
+    paths: dict[str, ReferencePath] = field(default_factory=dict)
+    path_points: pd.DataFrame = field(default_factory=no_points)
+
+    def model(self, row: Any) -> tuple[Array, Array] | None:
+        """The coefficients, a row for each output, and the intercepts of a row of the table, if saved."""
+        arrays = read_arrays(self.folder, row["coefficients"], ["coef", "intercept"])
+        return (arrays["coef"], arrays["intercept"]) if arrays else None
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self.table)} rows in {self.folder}>"
@@ -42,10 +60,21 @@ def load_results(folder: str | Path) -> Results:
 
     folder = Path(folder)
     run = read_run(folder)
-    table = _read_table(folder / TABLE_FILE)
+    table = _read_table(table_file(folder))
     keys = set(zip(*(table[name] for name in KEY), strict=True))
     curves = pa.Table.from_batches(current_curves(folder, keys), schema()).to_pandas()
-    return Results(folder, table, curves, run, _read_grids(folder / GRIDS_FOLDER, set(table["problem"])))
+    problems = set(table["problem"])
+    grids = read_by_problem(folder / GRIDS_FOLDER, problems, CostGrid._fields)
+    paths = read_by_problem(folder / PATHS_FOLDER, problems, ReferencePath._fields)
+    return Results(
+        folder,
+        table,
+        curves,
+        run,
+        cost_grids={problem: CostGrid(**arrays) for problem, arrays in grids.items()},
+        paths={problem: ReferencePath(**arrays) for problem, arrays in paths.items()},
+        path_points=read_points(folder, table),
+    )
 
 
 def _read_table(file: Path) -> pd.DataFrame:
@@ -56,14 +85,3 @@ def _read_table(file: Path) -> pd.DataFrame:
     columns = list(dict.fromkeys([*COLUMNS, *saved]))
     table = pd.DataFrame([[row.get(name) for name in columns] for row in rows], columns=columns)
     return table.astype({name: kind for name in columns if (kind := COLUMNS.get(name, float)) is not int})
-
-
-def _read_grids(folder: Path, problems: set[str]) -> dict[str, CostGrid]:
-    import numpy as np
-
-    grids = {}
-    for file in sorted(folder.glob("*.npz")):
-        with np.load(file) as saved:
-            if (problem := str(saved["problem"])) in problems:
-                grids[problem] = CostGrid(*(saved[name] for name in CostGrid._fields))
-    return grids

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from logitbench.errors import InputError
-from logitbench.results.format import COLUMNS, JOURNAL_FILE, KEY
+from logitbench.results.format import COLUMNS, JOURNAL_FILE, KEY, from_format_1
 
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
 _NEEDS_APOSTROPHE = ("=", "+", "-", "@", "\t", "\r", "\n", " ", "'")
@@ -34,11 +34,12 @@ def read_rows(file: Path) -> Iterator[dict[str, Any]]:
     kinds = [COLUMNS.get(column, float) for column in columns]
     for number, cells in enumerate(records, start=2):
         try:
-            yield {
+            row = {
                 column: _value(kind, cell) for column, kind, cell in zip(columns, kinds, cells, strict=True)
             }
         except ValueError as error:
             raise InputError(f"{file}, row {number}, is damaged: {error}") from None
+        yield row if "task" in row else from_format_1(row)
 
 
 def _records(file: Path) -> Iterator[list[str]]:

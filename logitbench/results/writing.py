@@ -21,6 +21,7 @@ from logitbench.errors import InputError
 from logitbench.results import format as names
 from logitbench.results.curves import Curve, current_curves, journal_line, schema
 from logitbench.results.format import COLUMNS, KEY, Key
+from logitbench.results.paths import ReferencePath
 from logitbench.results.reading import CostGrid
 from logitbench.results.table import header_line, read_columns, read_rows, row_line
 
@@ -75,7 +76,7 @@ class ResultsWriter:
 
     def __init__(self, folder: Path, run: Mapping[str, Any], extra_columns: Iterable[str] = ()) -> None:
         self.folder = folder
-        self._table = folder / names.TABLE_FILE
+        self._table = names.table_file(folder)
         self._synced = monotonic()
         is_new = not self._table.exists()
         self._columns = list(
@@ -83,6 +84,11 @@ class ResultsWriter:
         )
         self.save_run(run)  # first: with this file alone, the folder opens and resumes
         self._rewrite([] if is_new else self.rows())  # also drops a line that was cut short
+
+    @property
+    def is_locked_out(self) -> bool:
+        """Whether another program, such as Excel on Windows, has kept the rows out of their usual file."""
+        return self._table.name == names.PENDING_FILE
 
     def rows(self) -> Iterator[dict[str, Any]]:
         return read_rows(self._table)
@@ -92,32 +98,52 @@ class ResultsWriter:
         with _replacing(self.folder / names.RUN_FILE) as file:
             file.write(text.encode() + b"\n")
 
-    def add(self, row: Mapping[str, Any], curve: Curve, output: str = "") -> None:
-        """Save a finished run. Its row goes last, so a row always has its curve and its log."""
+    def add(
+        self, row: Mapping[str, Any], curve: Curve, output: str = "", arrays: Mapping[str, Any] | None = None
+    ) -> None:
+        """Save a finished run. Its row goes last, so a row always has its curve, its log and its model."""
         key = key_of(row)
+        stem = f"{_file_name(row['solver'])}-{_digest(key)}"
         if output:
-            log = f"{names.LOGS_FOLDER}/{_file_name(row['solver'])}-{_digest(key)}.log"
+            log = f"{names.LOGS_FOLDER}/{stem}.log"
             with _replacing(self.folder / log) as file:
                 file.write(output.encode("utf-8", errors="backslashreplace"))
             row = {**row, "log": log}
+        if arrays:
+            row = {**row, "coefficients": f"{names.COEFFICIENTS_FOLDER}/{stem}.npz"}
+            _save_arrays(self.folder / row["coefficients"], arrays, sync=False)
         sync = monotonic() - self._synced > _SYNC_SECONDS
         _append(self.folder / names.JOURNAL_FILE, journal_line(key, curve), sync)
-        _append(self._table, row_line(self._columns, row), sync)
+        try:
+            _append(self._table, row_line(self._columns, row), sync)
+        except PermissionError:
+            self._rewrite([*self.rows(), row])
         if sync:
             self._synced = monotonic()
 
     def supersede(self, keys: Collection[Key]) -> None:
         """Move rows out of the table, into a file that no report reads."""
-        stale = (row_line(list(COLUMNS), row) for row in self.rows() if key_of(row) in keys)
         file = self.folder / names.SUPERSEDED_FILE
-        _append(file, b"".join([b"" if file.exists() else header_line(list(COLUMNS)), *stale]), sync=True)
+        stale = [row for row in self.rows() if key_of(row) in keys]
+        if file.exists() and read_columns(file) == list(COLUMNS):
+            _append(file, b"".join(row_line(list(COLUMNS), row) for row in stale), sync=True)
+        else:  # it is new, or has the columns of an older format
+            stale = [*(read_rows(file) if file.exists() else ()), *stale]
+            with _replacing(file) as replacement:
+                replacement.write(header_line(list(COLUMNS)))
+                replacement.writelines(row_line(list(COLUMNS), row) for row in stale)
         self._rewrite(row for row in self.rows() if key_of(row) not in keys)
 
-    def save_grid(self, problem: str, grid: CostGrid) -> None:
-        import numpy as np
+    def amend(self, problem: str, columns: Mapping[str, Any]) -> None:
+        self._rewrite({**row, **columns} if row["problem"] == problem else row for row in self.rows())
 
-        with _replacing(self.folder / names.GRIDS_FOLDER / f"{_digest(problem)}.npz") as file:
-            np.savez_compressed(file, problem=problem, **grid._asdict())
+    def save_grid(self, problem: str, grid: CostGrid) -> None:
+        file = self.folder / names.GRIDS_FOLDER / f"{_digest(problem)}.npz"
+        _save_arrays(file, {"problem": problem, **grid._asdict()})
+
+    def save_path(self, problem: str, path: ReferencePath) -> None:
+        file = self.folder / names.PATHS_FOLDER / f"{_digest(problem)}.npz"
+        _save_arrays(file, {"problem": problem, **path._asdict()})
 
     def finish(self, position: Callable[[Key], Any]) -> None:
         """Sort the table by `position`, and move the journal into the Parquet file."""
@@ -137,13 +163,26 @@ class ResultsWriter:
         self._write_table(row_line(self._columns, row) for row in rows)
 
     def _write_table(self, lines: Iterable[bytes]) -> None:
-        with _replacing(self._table) as file:
+        """Through the stand-in, which is left in use if the table cannot be replaced."""
+        pending = self.folder / names.PENDING_FILE
+        with _replacing(pending) as file:
             file.write(header_line(self._columns))
             file.writelines(lines)
+        try:
+            self._table = pending.replace(self.folder / names.TABLE_FILE)
+        except PermissionError:
+            self._table = pending
+
+
+def _save_arrays(path: Path, arrays: Mapping[str, Any], sync: bool = True) -> None:
+    import numpy as np
+
+    with _replacing(path, sync) as file:
+        np.savez_compressed(file, **arrays)
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
+def _replacing(path: Path, sync: bool = True) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is whole."""
     path.parent.mkdir(exist_ok=True)
     draft = path.with_name(f".{path.name}.draft")
@@ -151,7 +190,8 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
         with draft.open("wb") as file:
             yield file
             file.flush()
-            os.fsync(file.fileno())
+            if sync:
+                os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -1,6 +1,7 @@
 """How a worker shows its progress without waking anybody, in files that outlast its death."""
 
 import mmap
+import os
 import pickle
 import struct
 from contextlib import suppress
@@ -11,7 +12,7 @@ from typing import NamedTuple
 from logitbench.trial.clock import ACTIVITIES, Monitor
 from logitbench.trial.outcome import Checkpoint
 
-_DEADLINE, _ACTIVITY, _LEVEL = range(3)
+_DEADLINE, _ACTIVITY, _LEVEL, _PID = range(4)
 
 
 class Sighting(NamedTuple):
@@ -32,8 +33,16 @@ class Beacon(Monitor):
 
     @classmethod
     def create(cls, folder: Path) -> "Beacon":
-        (folder / "beacon").write_bytes(struct.pack("3d", 0, 0, 0))
+        (folder / "beacon").write_bytes(struct.pack("4d", 0, 0, 0, 0))
         return cls(folder)
+
+    def sign(self, pid: int | None = None) -> None:
+        """Say which process does the work. The one that was started may be only a launcher."""
+        self._slots[_PID] = os.getpid() if pid is None else pid
+
+    @property
+    def pid(self) -> int:
+        return int(self._slots[_PID])
 
     def allow(self, seconds: float, activity: str) -> None:
         self._slots[_DEADLINE] = monotonic() + seconds
@@ -49,7 +58,7 @@ class Beacon(Monitor):
         self._points.truncate(0)
 
     def sighting(self) -> Sighting:
-        deadline, activity, level = self._slots
+        deadline, activity, level, _ = self._slots
         return Sighting(monotonic() - deadline, ACTIVITIES[int(activity)], level)
 
     def points(self) -> list[Checkpoint]:

@@ -4,26 +4,52 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from logitbench.contract import Ladder
+from logitbench.contract import Ladder, Setup
 from logitbench.results.curves import Curve
+from logitbench.results.paths import ReferencePath
 from logitbench.results.reading import CostGrid
 from logitbench.runner.plugins import PluginBundle
+from logitbench.tasks.spec import TaskSpec
 from logitbench.trial.outcome import Limits
 
 Name = tuple[str, str]  # a solver and its parameters
 
 
+class Place(NamedTuple):
+    """What a worker process is started with."""
+
+    threads: int
+    python: str | None = None  # by default, the host's own interpreter
+
+
 class Entry(NamedTuple):
-    """A solver with one set of options."""
+    """A solver with one set of options: what a row measures."""
 
     solver: str
     params: str
+    option_words: str  # `params`, less the keys that the harness reads
     options: bytes  # pickled, as they may be of types that only a worker has imported
     timing: str
+    role: str
+    label: str
+    dtype: str | None
+    env: str
+    place: Place
+    is_program: bool
 
     @property
     def name(self) -> Name:
         return self.solver, self.params
+
+    @property
+    def uses_defaults(self) -> bool:
+        return self.timing == "default"
+
+
+class Attempt(NamedTuple):
+    entry: Entry
+    setup: Setup
+    draw: int = 0  # added to the problem's seed
 
 
 class Problem(NamedTuple):
@@ -32,23 +58,7 @@ class Problem(NamedTuple):
     fingerprint: str
     n_samples: int
     n_features: int
-    n_classes: int
-    strength: dict[str, Any]  # the keywords of `Objective.strength`
-    fit_intercept: bool
-    multiclass: str  # "binary", "multinomial" or "ovr"
-    seed: int
-
-    @property
-    def parts(self) -> int:
-        """How many objectives a solver is run on."""
-        return self.n_classes if self.multiclass == "ovr" else 1
-
-
-class Arrays(NamedTuple):
-    """A data set's rows, as `(X, y, sample_weight)`."""
-
-    train: tuple[Any, Any, Any]
-    test: tuple[Any, Any, Any] | None
+    spec: TaskSpec
 
 
 @dataclass(frozen=True)
@@ -62,6 +72,15 @@ class Settings:
     repeats: int
     threads: int
     memory_limit: float | None
+    solver_seeds: int
+    stop_behind: float | None
+    variables: dict[str, str]  # for the environment of every worker
+
+
+class SolverFacts(NamedTuple):
+    digest: str
+    version: str
+    ladder: Ladder
 
 
 class Inventory(NamedTuple):
@@ -71,14 +90,21 @@ class Inventory(NamedTuple):
     machine: dict[str, Any]
     packages: dict[str, str]
     core_digest: str
-    digests: dict[str, str]  # of each solver that it has
-    ladders: dict[str, Ladder]
+    solvers: dict[tuple[str, str], SolverFacts]  # of those that it has, by name and environment
     faults: list[str]
 
 
 class Certificate(NamedTuple):
     columns: dict[str, Any]
-    optima: list[bytes]  # pickled, so that only workers import the code that finds them
+    references: bytes  # pickled, so that only workers import the code that finds them
+
+
+class Scored(NamedTuple):
+    """A run's final model, and the columns that describe it."""
+
+    columns: dict[str, float | None]
+    coef: Any
+    intercept: Any
 
 
 class Saved(NamedTuple):
@@ -104,6 +130,7 @@ class Began(NamedTuple):
     stale: list[Name]
     to_do: int
     inventory: Inventory
+    environments: dict[str, dict[str, str]]  # the packages of each other interpreter
     jobs: int
 
 
@@ -115,7 +142,14 @@ class Finished(NamedTuple):
     row: dict[str, Any]
     curve: Curve
     output: str
+    arrays: dict[str, Any] | None = None
 
 
-Event = Began | Measuring | Finished | CostGrid
+class Disproved(NamedTuple):
+    """This solver reached a cost below the problem's lower bound, so none of its rows is certified."""
+
+    solver: str
+
+
+Event = Began | Measuring | Finished | Disproved | CostGrid | ReferencePath
 Emit = Callable[[Event], None]

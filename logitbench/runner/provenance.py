@@ -30,6 +30,7 @@ _CORE_CODE = (
     "auto",
     "certificate",
     "optimum",
+    "tasks",
     "trial",
     "estimator",
     "contract",
@@ -67,9 +68,16 @@ def describe_machine() -> dict[str, Any]:
         "cores": os.cpu_count(),
         "memory": memory,
         "platform": f"{platform.system()} {platform.machine()}",
-        "blas": ", ".join(sorted(blas)),
+        "blas": ", ".join(sorted(blas)) or _blas_at_build(),
         "hardware": digest(cpu, platform.machine(), os.cpu_count()),
     }
+
+
+def _blas_at_build() -> str:
+    """For a BLAS that threadpoolctl cannot see, such as Apple's Accelerate."""
+    import numpy as np
+
+    return np.show_config(mode="dicts")["Build Dependencies"]["blas"]["name"]
 
 
 def _cpu_name() -> str:

@@ -21,14 +21,17 @@ from logitbench.suite.datasets import (
 )
 from logitbench.suite.document import Item, refuse_unknown
 from logitbench.suite.entries import Entry, entries_of, folded
-from logitbench.suite.model import PenaltySpec, Suite
+from logitbench.suite.model import Suite
 from logitbench.suite.penalties import expand_penalties
-from logitbench.suite.solvers import expand_solvers, narrowed
+from logitbench.suite.saved import plugin_advice, relocated
+from logitbench.suite.solvers import Threads, expand_solvers, narrowed
 from logitbench.suite.yaml_file import read_yaml
+from logitbench.tasks.spec import PenaltySpec
 
 MAX_RUNS = 100_000
 
 _Seconds = Annotated[float, Field(gt=0, le=1e6, allow_inf_nan=False)]
+_COORDINATE: TypeAdapter[float] = TypeAdapter(Annotated[float, Field(allow_inf_nan=False)])
 _SECTIONS = ("datasets", "penalties", "solvers")
 _GRIDS = ("fit_intercept", "multiclass", "seed")
 _SETTINGS: dict[str, tuple[Any, Any]] = {  # the type and the default
@@ -41,8 +44,11 @@ _SETTINGS: dict[str, tuple[Any, Any]] = {  # the type and the default
     "optimum_timeout": (_Seconds, 60.0),
     "max_iter": (Annotated[int, Field(ge=1)] | None, None),
     "repeats": (Annotated[int, Field(ge=1, le=10_000)], 5),
-    "threads": (Annotated[int, Field(ge=1, le=1024)], 1),
+    "threads": (Threads, 1),
     "memory_limit": (ByteSize | None, None),
+    "solver_seeds": (Annotated[int, Field(ge=1, le=1000)], 1),
+    "stop_behind": (Annotated[float, Field(ge=2, allow_inf_nan=False)] | None, None),
+    "start": (None, None),  # or a list of numbers
 }
 
 
@@ -72,7 +78,10 @@ def load_suite(
     if not (everyone or only_solvers or "solvers" in given):
         root.fail("the suite has no `solvers`, and the built-in ones are disabled")
     fields = {key: Item(value, root.place) for key, value in defaults.items()} | given
-    return _expanded(fields, folder, registry, list(only_solvers))
+    try:
+        return _expanded(fields, folder, registry, list(only_solvers))
+    except InputError as error:
+        raise InputError(f"{error}{plugin_advice(folder, registry)}") from None
 
 
 def _find(source: str | os.PathLike[str]) -> Path:
@@ -103,7 +112,9 @@ def _expanded(fields: dict[str, Item], folder: Path, registry: Registry, only_so
     sizes |= {key: fields[key].count for key in _GRIDS}
     _refuse_huge(sizes, fields)
 
-    sections["datasets"] = datasets = [with_names_and_files(entry, folder) for entry in datasets]
+    sections["datasets"] = datasets = [
+        with_names_and_files(relocated(entry, folder), folder) for entry in datasets
+    ]
     name = _name(fields["name"])
     settings = {key: _setting(key, fields[key]) for key in _SETTINGS}
     specs = distinct_datasets(
@@ -123,13 +134,21 @@ def _expanded(fields: dict[str, Item], folder: Path, registry: Registry, only_so
         written={
             "name": name,
             **{key: [_written(entry) for entry in entries] for key, entries in sections.items()},
-            **{key: folded(value) if key in _GRIDS else value for key, value in settings.items()},
+            **{
+                key: folded(list(value)) if isinstance(value, list | tuple) else value
+                for key, value in settings.items()
+            },
         },
     )
 
 
 def _penalties(entries: list[Entry]) -> list[PenaltySpec]:
-    return list({spec.label: spec for entry in entries for spec in expand_penalties(entry)}.values())
+    specs: dict[str, PenaltySpec] = {}
+    for entry in entries:
+        for spec in expand_penalties(entry):
+            if specs.setdefault(spec.label, spec).path != spec.path:
+                entry.item.fail(f"two different paths would both be called {spec.label!r}; keep one of them")
+    return list(specs.values())
 
 
 def _refuse_huge(sizes: dict[str, int], fields: dict[str, Item]) -> None:
@@ -151,6 +170,8 @@ def _setting(key: str, item: Item) -> Any:
     if key in _GRIDS:
         values = list(dict.fromkeys(choice.read(key, kind) for choice in item.choices()))
         return sorted(values) if key == "multiclass" else values  # of two-class twins, the first is kept
+    if key == "start" and item.value is not None:
+        return tuple(choice.read(key, _COORDINATE) for choice in item.choices()) if item.count else None
     if item.count > 1:
         item.fail(f"{key} takes one value; of the settings, only {', '.join(_GRIDS)} make a grid")
     value = item.choices()[0].read(key, kind)

@@ -10,40 +10,32 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from logitbench.datasets import DatasetSpec
-
-STRENGTHS = ("alpha", "C", "alpha_ratio")
-
-
-@dataclass(frozen=True)
-class PenaltySpec:
-    """A penalty with exactly one of the three strengths, or `none` with none of them."""
-
-    penalty: str
-    l1_ratio: float = 0.0
-    alpha: float | None = None
-    C: float | None = None
-    alpha_ratio: float | None = None
-
-    @property
-    def label(self) -> str:
-        keys = (*STRENGTHS, "l1_ratio") if self.penalty == "elasticnet" else STRENGTHS
-        given = [f"{key}={value:.12g}" for key in keys if (value := getattr(self, key)) is not None]
-        return " ".join([self.penalty, *given])
+from logitbench.tasks.spec import PenaltySpec, TaskSpec
 
 
 @dataclass(frozen=True)
 class SolverSpec:
     name: str
     options: dict[str, Any] = field(default_factory=dict)
+    defaults: bool = False
+    dtype: str | None = None
+    threads: int | None = None
+    env: str = ""
+    shown_as: str = ""  # the suite's `label`
+
+    @property
+    def option_words(self) -> str:
+        return _words(self.options)
 
     @property
     def params(self) -> str:
-        """The options as text, the same whatever their order in the suite."""
-        return ", ".join(f"{key}={_written(self.options[key])}" for key in sorted(self.options))
+        """All that tells it from another entry of the same solver."""
+        own = {"defaults": self.defaults, "dtype": self.dtype, "threads": self.threads, "env": self.env}
+        return _words(self.options | {key: value for key, value in own.items() if value})
 
     @property
     def label(self) -> str:
-        return f"{self.name}({self.params})" if self.options else self.name
+        return f"{self.name}({self.params})" if self.params else self.name
 
 
 @dataclass(frozen=True)
@@ -53,7 +45,13 @@ class ProblemSpec:
     fit_intercept: bool
     multiclass: str
     seed: int
+    start: tuple[float, ...] | None
     label: str
+
+    def task(self, n_classes: int) -> TaskSpec:
+        """With two classes, multinomial and one-vs-rest are one task."""
+        multiclass = "binary" if n_classes == 2 else self.multiclass
+        return TaskSpec(self.penalty, n_classes, self.fit_intercept, multiclass, self.seed, self.start)
 
 
 @dataclass(frozen=True)
@@ -74,6 +72,9 @@ class Suite:
     repeats: int
     threads: int
     memory_limit: int | None
+    solver_seeds: int
+    stop_behind: float | None
+    start: tuple[float, ...] | None
     written: dict[str, Any] = field(compare=False, repr=False)
 
     def problems(self) -> list[ProblemSpec]:
@@ -90,7 +91,9 @@ class Suite:
                 parts += ["ovr"] if multiclass == "ovr" else []
                 parts += [f"seed={seed}"] if seed else []  # a label stays the same when seeds are added
                 problems.append(
-                    ProblemSpec(dataset, penalty, fit_intercept, multiclass, seed, ", ".join(parts))
+                    ProblemSpec(
+                        dataset, penalty, fit_intercept, multiclass, seed, self.start, ", ".join(parts)
+                    )
                 )
         return problems
 
@@ -107,6 +110,11 @@ class Suite:
         text = StringIO()
         yaml.dump(self.written, text)
         return text.getvalue()
+
+
+def _words(options: dict[str, Any]) -> str:
+    """The same whatever their order in the suite."""
+    return ", ".join(f"{key}={_written(options[key])}" for key in sorted(options))
 
 
 def _written(value: Any) -> str:

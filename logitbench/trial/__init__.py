@@ -1,10 +1,23 @@
-"""Measures one solver on one objective, in this process.
+"""Measures one solver on one part of a task, in this process.
 
-`search` finds how much work reaches the target; `replay` does exactly that work again.
+A trial's `search` finds how much work reaches the target, and `repeat` times exactly that work.
 """
 
 from logitbench.trial.clock import Clock, Monitor
-from logitbench.trial.outcome import Checkpoint, Limits, Outcome, Repeat
-from logitbench.trial.trial import Trial, replay, search
+from logitbench.trial.fit import replay, search
+from logitbench.trial.outcome import Checkpoint, Limits, Outcome, Repeat, Work
+from logitbench.trial.trial import Contestant, Trial
 
-__all__ = ["Checkpoint", "Clock", "Limits", "Monitor", "Outcome", "Repeat", "Trial", "replay", "search"]
+__all__ = [
+    "Checkpoint",
+    "Clock",
+    "Contestant",
+    "Limits",
+    "Monitor",
+    "Outcome",
+    "Repeat",
+    "Trial",
+    "Work",
+    "replay",
+    "search",
+]

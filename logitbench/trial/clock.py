@@ -1,12 +1,11 @@
 """A stopwatch that runs only for the solver, and tells a monitor how long it may."""
 
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any
 
+from logitbench.trial import imports
 from logitbench.trial.outcome import Checkpoint
 
 
@@ -23,7 +22,7 @@ class Monitor:
         """One more point of the curve."""
 
     def restart(self) -> None:
-        """The points so far were a rehearsal."""
+        """The points so far were a warm-up."""
 
 
 RUNNING, WARMING_UP, COMPILING, OFF_CLOCK = ACTIVITIES = (
@@ -32,6 +31,9 @@ RUNNING, WARMING_UP, COMPILING, OFF_CLOCK = ACTIVITIES = (
     "compiling or importing",
     "being set up",
 )
+
+# The system adds up the time of other threads only at each tick of its scheduler.
+PROCESSOR_TICK = 0.016
 
 
 class Clock:
@@ -47,15 +49,19 @@ class Clock:
         self._started: float | None = None
         self._paused_since = 0.0
         self._depth = 0
+        self._processor_began = self._processor_time = self._wall_time = 0.0
 
     def start(self) -> None:
         self._monitor.allow(self._limit - self.elapsed, self._activity)
+        self._processor_began = process_time()
         self._started = perf_counter()
 
     def stop(self) -> float:
         now = perf_counter()
         if self._started is not None:
             self.elapsed += now - self._started
+            self._wall_time += now - self._started
+            self._processor_time += process_time() - self._processor_began
         self._started = None
         self._monitor.allow(self._off_clock_limit, OFF_CLOCK)
         return self.elapsed
@@ -64,6 +70,12 @@ class Clock:
     def paused(self) -> float:
         return sum(length for _, length in self.pauses)
 
+    @property
+    def busy_cores(self) -> float | None:
+        """This process's processor time for each second on the clock."""
+        is_known = self._wall_time > PROCESSOR_TICK and not self.pauses
+        return self._processor_time / self._wall_time if is_known else None
+
     @contextmanager
     def ignoring_compilation(self) -> Iterator["Clock"]:
         from numba.core import event
@@ -71,41 +83,29 @@ class Clock:
         event.Listener.register(Clock)  # not a base class, so that only a process that solves imports numba
         listener: Any = self
         event.register("numba:compiler_lock", listener)
-        # Every first import goes through this function, and no public hook tells when one ends.
-        importer: Any = sys.modules["importlib._bootstrap"]
-        load = importer._find_and_load
-        importer._find_and_load = partial(self._import, load)
+        imports.listeners.append(self)
         try:
             self.stop()
             yield self
         finally:
-            importer._find_and_load = load
+            imports.listeners.remove(self)
             event.unregister("numba:compiler_lock", listener)
             self.stop()
 
     def notify(self, event: Any) -> None:
         """Called by numba as it takes and gives back its compiler lock."""
         if event.is_start:
-            self._pause()
+            self.pause()
         else:
-            self._resume()
+            self.resume()
 
-    def _import(self, load: Callable[..., Any], name: str, *arguments: Any) -> Any:
-        if name in sys.modules:
-            return load(name, *arguments)
-        self._pause()
-        try:
-            return load(name, *arguments)
-        finally:
-            self._resume(is_free=name in sys.modules)  # a failed import is paid for again in every run
-
-    def _pause(self) -> None:
+    def pause(self) -> None:
         self._depth += 1  # imports and compilations nest
         if self._depth == 1 and self._started is not None:
             self._paused_since = perf_counter()
             self._monitor.allow(self._off_clock_limit - self.paused, COMPILING)
 
-    def _resume(self, is_free: bool = True) -> None:
+    def resume(self, is_free: bool = True) -> None:
         self._depth -= 1
         if self._depth or self._started is None:
             return

@@ -1,16 +1,19 @@
-"""The scored run of a solver that streams its iterates."""
+"""The two ways to run a solver that streams its iterates: scored, to find its work, and timed."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from math import inf
 from statistics import median
+from time import perf_counter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from logitbench.contract import Fit
 from logitbench.following import Follower
 from logitbench.trial.outcome import Checkpoint, Limits, Outcome
 
 if TYPE_CHECKING:
+    from logitbench.contract import Solver
     from logitbench.problem import Array, Objective
     from logitbench.trial.clock import Clock
     from logitbench.trial.judge import Judge
@@ -43,11 +46,21 @@ class ScoredRun(Follower):
         self._record, self._min_steps = record, min_steps
         self._curve: list[Checkpoint] = []
         self._stall = Stall()
+        self._began = 0.0
         self._latest: Taken | None = None
         self._verdict: tuple[str, str] | None = None
 
+    def follow(self, solver: Solver, objective: Objective, options: Mapping[str, Any]) -> None:
+        stream = solver.prepare_stream(objective, options)
+        self._began = self._clock.elapsed
+        self._clock.start()
+        stream(self.visit)
+        self.ended()
+
     def visit(self, iterate: Any) -> bool:
         self._clock.stop()
+        if isinstance(iterate, Fit):  # from a program, whose own clock has been checked
+            self._clock.elapsed, iterate = self._began + (iterate.seconds or 0.0), iterate.w
         if super().visit(iterate):
             return True
         self._clock.start()
@@ -80,9 +93,9 @@ class ScoredRun(Follower):
         final = self._curve[-1]
         ended = f"It ended by itself at iteration {self.steps:,}, short of the target."
         status, reason = self._verdict or ("stalled", ended)
-        return Outcome(
-            status, reason, final, self._latest.w, self._curve, final.time if self._verdict else time
-        )
+        steps = tuple(point.iteration or 0 for point in self._curve)
+        time = final.time if self._verdict else time
+        return Outcome(status, reason, final, self._latest.w, self._curve, time, steps)
 
     def _verdict_on(self, point: Checkpoint) -> tuple[str, str] | None:
         limits, steps = self._limits, self.steps
@@ -123,3 +136,35 @@ class Stall:
             if median(value for at, value in self._history if at > step / 2) >= earlier * (1 - ROUNDING):
                 return self._best_at
         return None
+
+
+class Replay:
+    """Stops a solver after a number of steps, and notes when each came. It scores nothing."""
+
+    def __init__(self, solver: Solver, objective: Objective, options: Mapping[str, Any], steps: int) -> None:
+        self._stream, self._steps = solver.prepare_stream(objective, options), steps
+        self._stamps: list[float] = []
+        self._began = 0.0
+        self._shown: Any = None
+        self._own_times: list[float] = []
+
+    def run(self) -> Array | None:
+        """Returns the last iterate."""
+        self._began = perf_counter()
+        self._stream(self._visit)
+        return self._shown
+
+    def times(self, clock: Clock) -> list[float]:
+        """The time to each step, less the clock's pauses."""
+        return self._own_times or [
+            at - self._began - sum(length for began, length in clock.pauses if self._began <= began < at)
+            for at in self._stamps
+        ]
+
+    def _visit(self, iterate: Any) -> bool:
+        self._stamps.append(perf_counter())
+        if type(iterate) is Fit:
+            self._own_times.append(iterate.seconds or 0.0)
+            iterate = iterate.w
+        self._shown = iterate
+        return len(self._stamps) == self._steps

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from logitbench.contract import Ladder
 
 MAX_REFINEMENTS = 6
+LOOSER_RUNGS = 3  # that may be tried before a ladder's first, if that one already reaches the target
 MAX_KILLS = 2  # each costs a whole time limit and a new process
 NEAR_TARGET = 0.7  # a fit with a gap above this share of the target has wasted next to nothing
 WITHIN_REACH = 1e3  # in targets; from further off, no level short of an overrun is worth trying
@@ -29,7 +30,7 @@ class LadderSearch:
     ladder: Ladder
     limits: Limits
     fits: list[Checkpoint] = field(default_factory=list)  # in the order that they were tried
-    after: float | None = None  # a level that has proved unreliable: try only rungs that are dearer
+    after: float | None = None  # a level that has proved unreliable: try only tighter rungs
 
     def next_level(self) -> float | None:
         """The next rung until one reaches the target or overruns; then levels short of that one."""
@@ -39,15 +40,19 @@ class LadderSearch:
             if any(fit.cost == inf for fit in fits):
                 return None
             return next(iter(self._rungs()[len(fits) :]), None)
-        refinements = sum(fit.level not in self._rungs() for fit in fits)
-        if stop == 0 or self.after is not None or refinements >= MAX_REFINEMENTS:
+        if self.after is not None or self._refinements() >= MAX_REFINEMENTS:
             return None
+        if stop == 0:
+            looser = (
+                rung for rung in self._looser_rungs() if self._effort(rung) < self._effort(fits[0].level)
+            )
+            return next(looser, None) if fits[0].reaches(self.limits.target_gap) else None
         short, enough = fits[stop - 1], fits[stop]
         return self._between(short, enough) if self._worth_refining(short, enough) else None
 
     def outcome(self) -> Outcome:
         fits = self._cheapest_first()
-        curve = [fit for fit in fits if fit.cost is not None]
+        curve = [fit for fit in fits if fit.cost is not None and not self._was_refused(fit)]
         if reaching := [fit for fit in fits if self._reaches(fit)]:
             return Outcome("converged", "", reaching[0], None, curve, reaching[0].time)
         in_time = [fit for fit in curve if not self._overran(fit)]
@@ -65,7 +70,24 @@ class LadderSearch:
             )
         else:
             status, reason = "stalled", f"No fit reached the target, even at {setting}."
-        return Outcome(status, reason, best, None, curve, last.time)
+        return Outcome(status, reason, best, None, curve, (best or last).time)
+
+    def is_before_first(self, level: float | None) -> bool:
+        """Whether the level is looser than any that the solver's author has vouched for."""
+        return self._effort(level) < self._effort(self._rungs()[0])
+
+    def _was_refused(self, fit: Checkpoint) -> bool:
+        return fit.cost == inf and self.is_before_first(fit.level)
+
+    def _looser_rungs(self) -> list[float]:
+        first, powers = self._rungs()[0], range(1, LOOSER_RUNGS + 1)
+        if self.ladder.kind == "tolerance":
+            return [float(f"{first * 10**power:.6g}") for power in powers]
+        return [*(max(first // 2**power, 1) for power in powers), 1]
+
+    def _refinements(self) -> int:
+        rungs = {*self._rungs(), *self._looser_rungs()}
+        return sum(fit.level not in rungs for fit in self.fits)
 
     def _rungs(self) -> Sequence[float]:
         rungs = list(self.ladder.rungs())
@@ -121,7 +143,7 @@ class LadderSearch:
             return int(short.level + enough.level) // 2
         # The gap tends to be a power of the tolerance. Where it is not, every other probe halves the bracket.
         share = 0.5
-        is_odd_probe = sum(fit.level not in self._rungs() for fit in self.fits) % 2 == 0
+        is_odd_probe = self._refinements() % 2 == 0
         if is_odd_probe and short.gap and enough.gap and inf > short.gap > enough.gap > 0:
             aim = (1 + NEAR_TARGET) / 2 * self.limits.target_gap
             share = min(max(log(short.gap / aim) / log(short.gap / enough.gap), 0.1), 0.9)

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from logitbench.problem import Array
+
+ROUNDING_ALLOWANCE = 1.001  # in targets; threads may add up in another order when the work is repeated
 
 
 @dataclass(frozen=True)
@@ -16,9 +19,12 @@ class Limits:
     warmup_timeout: float = 120.0
     max_iter: int | None = None
 
+    def accepts_repeat(self, gap: float) -> bool:
+        return gap <= self.target_gap * ROUNDING_ALLOWANCE
+
 
 class Checkpoint(NamedTuple):
-    """A scored iterate, or one whole fit of a black box. A fit that was killed has no cost."""
+    """A scored iterate, or one whole fit of a black box. A fit that was cut short has no cost."""
 
     time: float
     iteration: int | None = None
@@ -34,6 +40,28 @@ class Checkpoint(NamedTuple):
         return self.gap is not None and self.gap <= target_gap
 
 
+class PathRecord(NamedTuple):
+    """How a run went at each strength. Work is summed over the folds, and the gap is the worst fold's."""
+
+    method: str  # how the solver was taken along the path, in words
+    point: int  # the strength of its final model
+    time: Array
+    iterations: Array
+    gap: Array
+    nonzeros: Array
+    changed_features: Array
+    validation: Array  # the held-out log loss: (folds, strengths)
+
+
+class Work(NamedTuple):
+    """Enough to do again exactly what a search found."""
+
+    time: float
+    level: float | None = None
+    steps: tuple[int, ...] = ()  # the iterations of a fit's checkpoints, or those of each fit on a path
+    point: int | None = None  # the strength of a path's final model
+
+
 @dataclass
 class Outcome:
     """How a search ended. If it converged, `final` is the least work that reaches the target."""
@@ -41,17 +69,36 @@ class Outcome:
     status: str
     reason: str = ""
     final: Checkpoint | None = None
-    w: Array | None = None  # the iterate at `final`
+    w: Array | None = None  # the model at `final`
     curve: list[Checkpoint] = field(default_factory=list)
-    time: float | None = None  # to the target or the stop, in the scored run; repeats give better times
+    time: float | None = None  # of `final`, or to the stop, in the scored run; repeats give better times
+    steps: tuple[int, ...] = ()  # as in `Work`
+    path: PathRecord | None = None
+    disproves: bool = False  # whether one of its costs was below the proven lower bound
 
     @property
     def converged(self) -> bool:
         return self.status == "converged"
 
+    @property
+    def point(self) -> int | None:
+        return self.path.point if self.path else None
+
+    @property
+    def work(self) -> Work:
+        assert self.final, "the search found nothing to repeat"
+        return Work(self.final.time, self.final.level, self.steps, self.point)
+
 
 class Repeat(NamedTuple):
-    """One timed repeat: the time at each checkpoint (for a black box, just the one), and where it ended."""
+    """The time at each checkpoint (for a whole fit or path, just one), and where the repeat ended."""
 
     times: list[float]
     gap: float
+    busy_cores: float | None = None
+
+
+def total(values: Iterable[Any]) -> Any:
+    """The sum, or None if any of them is not known."""
+    known = list(values)
+    return None if None in known else sum(known)

@@ -1,186 +1,168 @@
-"""One solver on one objective: the warm-up, the search for the work that reaches the target, and repeats."""
+"""What every trial does: the warm-up, the search for the work that reaches the target, and repeats."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from math import ceil, inf
-from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from logitbench.trial.clock import RUNNING, WARMING_UP, Clock, Monitor
-from logitbench.trial.iterates import ScoredRun
-from logitbench.trial.judge import Judge
 from logitbench.trial.ladder import LadderSearch
-from logitbench.trial.outcome import Checkpoint, Limits, Outcome, Repeat
+from logitbench.trial.outcome import Checkpoint, Limits, Outcome, Repeat, Work
 
 if TYPE_CHECKING:
-    from logitbench.contract import Solver
-    from logitbench.optimum import Optimum
+    from logitbench.contract import CrossValidation, Fit, PathFit, Solver
     from logitbench.problem import Array, Objective
+
+Answer = TypeVar("Answer", bound="Fit | PathFit | CrossValidation")
 
 WARM_UP_STEPS = 3
 COLD_SECONDS = 0.03  # a run shorter than this would show the cold caches that it began with
-REHEARSAL_SECONDS, MAX_REHEARSALS = 0.005, 4  # a processor that has idled takes a few runs to reach its pace
+WARMING_SECONDS, MAX_WARMING_RUNS = 0.005, 4  # a processor that has idled takes a few runs to reach its pace
 DISTURBING = 0.1  # of the time limit; so much compiling leaves garbage and cold caches behind it
 MORE_STEPS = 1.15  # asked of a solver whose repeat fell short
-KEEPS_STATE = "It keeps state between runs: a later run had a head start on the first."
 
 
-@dataclass
-class Trial:
-    """`objective` must be in the solver's layout. Each run gets a fresh copy of it."""
+@dataclass(frozen=True)
+class Contestant:
+    """A solver as it is set up for one part of a task."""
 
     solver: Solver
     options: Mapping[str, Any]
-    objective: Objective
-    judge: Judge
-    limits: Limits = field(default_factory=Limits)
-    monitor: Monitor = field(default_factory=Monitor)
-    _clocks: list[Clock] = field(default_factory=list, init=False)
+    objective: Objective  # in the solver's layout and storage; each run gets a fresh copy
+    offset: Array | None = None  # what has been subtracted from every row of X
+    uses_defaults: bool = False  # it runs once, with its own tolerance and limits
+    forget: Callable[[], object] = bool  # empties whatever caches an earlier run has filled
+
+    @property
+    def is_black_box(self) -> bool:
+        return self.uses_defaults or self.solver.timing == "fit"
+
+    def call(self, fit: Callable[[float | None], Answer], level: float | None, clock: Clock) -> Answer:
+        """Call a prepared black box, and add its time to the clock."""
+        before = clock.elapsed
+        clock.start()
+        answer = fit(level)
+        elapsed = clock.stop() - before
+        clock.elapsed = before + self.solver.charged(answer, elapsed)
+        return answer
+
+
+class Trial(ABC):
+    def __init__(self, contestant: Contestant, limits: Limits, monitor: Monitor | None = None) -> None:
+        self.contestant, self.limits, self.monitor = contestant, limits, monitor or Monitor()
+        self._paused = 0.0
+
+    @abstractmethod
+    def _fit(self, level: float | None, limits: Limits, activity: str) -> Outcome:
+        """One scored run of a black box. Only `final`, `w` and `path` are read."""
+
+    @abstractmethod
+    def _follow(self, limits: Limits, activity: str, unreliable: Work | None = None) -> Outcome:
+        """One scored run of a solver that shows its iterates."""
+
+    @abstractmethod
+    def _timed(self, work: Work) -> Repeat: ...
+
+    @abstractmethod
+    def replay(self, work: Work) -> Callable[[], Any]:
+        """Set `work` up for someone else to time. The result does it; call that just once."""
+
+    @abstractmethod
+    def gap(self, replayed: Any) -> float:
+        """The gap of what a replay returned."""
 
     def warm_up(self) -> Outcome:
-        """A few steps, or the cheapest fit, to get imports and compilation over with."""
+        """A few steps, or the loosest fit, to get imports and compilation over with."""
         limits = replace(self.limits, timeout=self.limits.warmup_timeout, max_iter=WARM_UP_STEPS)
-        if self.solver.timing == "iterates":
-            return self._scored_run(limits, WARMING_UP)
-        point, w = self._fit(self.solver.ladder.first, limits, WARMING_UP)
-        return Outcome("max_iter", final=point, w=w, curve=[point])
+        if not self.contestant.is_black_box:
+            return self._follow(limits, WARMING_UP)
+        level = None if self.contestant.uses_defaults else self.contestant.solver.ladder.first
+        return self._recorded_fit(level, limits, WARMING_UP)
 
-    def search(self, fits: Sequence[Checkpoint] = (), unreliable: Checkpoint | None = None) -> Outcome:
+    def search(self, fits: Sequence[Checkpoint] = (), unreliable: Work | None = None) -> Outcome:
         """Warm up, and find the least work that reaches the target.
 
         `fits` are those of a black box's search that was cut short. `unreliable` is an earlier finding that
-        a repeat did not bear out; this one will be dearer.
+        a repeat did not bear out; this one will be more expensive.
         """
         first = self.warm_up()
-        self._clocks.clear()
+        self._paused = 0.0
         found = self._search(fits, unreliable)
-        paused = sum(clock.paused for clock in self._clocks)
-        if found.status == "timeout" and paused > DISTURBING * self.limits.timeout:
+        if found.status == "timeout" and self._paused > DISTURBING * self.limits.timeout:
             found = self._search(fits, unreliable)
-        if found.converged and self._keeps_state(first, found):
-            return Outcome("error", KEEPS_STATE)
-        return found
+        return self._checked(first, found)
 
-    def repeat(self, found: Checkpoint, checkpoints: Sequence[int] = ()) -> Repeat:
-        """Time the work that led to `found`, with no scoring on the way."""
-        if found.time < COLD_SECONDS:
-            for _ in range(min(ceil(REHEARSAL_SECONDS / max(found.time, 1e-9)), MAX_REHEARSALS)):
-                self._timed(found)
-        times, w = self._timed(found)
-        at_checkpoints = [times[min(step, len(times)) - 1] for step in checkpoints]
-        return Repeat(
-            at_checkpoints or times[-1:], inf if w is None else self.judge.gap(self.judge.snapshot(w))
-        )
+    def repeat(self, work: Work) -> Repeat:
+        """Time the work, with no scoring on the clock."""
+        if work.time < COLD_SECONDS:
+            for _ in range(min(ceil(WARMING_SECONDS / max(work.time, 1e-9)), MAX_WARMING_RUNS)):
+                self._timed(work)
+        return self._timed(work)
 
-    def _search(self, fits: Sequence[Checkpoint], unreliable: Checkpoint | None) -> Outcome:
+    @abstractmethod
+    def _checked(self, warm_up: Outcome, found: Outcome) -> Outcome:
+        """`found`, with whatever the search has shown about the solver or the lower bound."""
+
+    def _search(self, fits: Sequence[Checkpoint], unreliable: Work | None) -> Outcome:
         self.monitor.restart()
-        if self.solver.timing == "iterates":
-            min_steps = ceil(MORE_STEPS * (unreliable.iteration or 0)) if unreliable else 1
-            return self._scored_run(self.limits, RUNNING, min_steps)
-        ladder = LadderSearch(
-            self.solver.ladder, self.limits, list(fits), unreliable.level if unreliable else None
-        )
+        if self.contestant.uses_defaults:
+            return self._as_it_ships()
+        if self.contestant.is_black_box:
+            return self._climb(fits, unreliable.level if unreliable else None)
+        return self._follow(self.limits, RUNNING, unreliable)
+
+    def _as_it_ships(self) -> Outcome:
+        fitted = self._recorded_fit(None, self.limits, RUNNING)
+        point = fitted.final
+        assert point
+        if point.cost is None or point.time > self.limits.timeout:
+            status, reason = "timeout", f"With its defaults it took over {self.limits.timeout:.3g} s."
+        elif point.cost == inf:
+            status, reason = "diverged", "With its defaults its fit is not finite."
+        elif point.reaches(self.limits.target_gap):
+            status, reason = "converged", ""
+        else:
+            status, reason = "stalled", f"With its defaults it stops at a gap of {point.gap:.2g}."
+        if point.cost is None:
+            return Outcome(status, reason, time=point.time)
+        return replace(fitted, status=status, reason=reason, time=point.time)
+
+    def _climb(self, fits: Sequence[Checkpoint], after: float | None) -> Outcome:
+        ladder = LadderSearch(self.contestant.solver.ladder, self.limits, list(fits), after)
         for fit in fits:
             self.monitor.record(fit)
-        iterates = {}
+        fitted: dict[float, Outcome] = {}
         while (level := ladder.next_level()) is not None:
-            point, iterates[level] = self._fit(level, self.limits, RUNNING)
-            ladder.fits.append(point)
+            try:
+                fitted[level] = self._recorded_fit(level, self.limits, RUNNING)
+            except Exception:
+                if not ladder.is_before_first(level):
+                    raise
+                fitted[level] = Outcome("error", final=Checkpoint(0.0, cost=inf, gap=inf, level=level))
+            ladder.fits.append(fitted[level].final)  # type: ignore[arg-type]
         found = ladder.outcome()
         if found.final and (level := found.final.level) is not None:
-            found.w = iterates[level] if level in iterates else self._fit(level, self.limits, RUNNING)[1]
+            charged = fitted.get(level) or self._fit(level, self.limits, RUNNING)
+            found.w, found.path = charged.w, charged.path
         return found
 
-    def _clock(self, limits: Limits, activity: str) -> Clock:
-        self._clocks.append(Clock(self.monitor, limits.timeout, limits.warmup_timeout, activity))
-        return self._clocks[-1]
+    def _recorded_fit(self, level: float | None, limits: Limits, activity: str) -> Outcome:
+        self.monitor.fitting(level or 0.0)
+        fitted = self._fit(level, limits, activity)
+        assert fitted.final
+        self.monitor.record(fitted.final)
+        fitted.curve = [fitted.final]
+        return fitted
 
-    def _scored_run(self, limits: Limits, activity: str, min_steps: int = 1) -> Outcome:
-        objective = self.objective.fresh()
-        with self._clock(limits, activity).ignoring_compilation() as clock:
-            run = ScoredRun(objective, self.judge, limits, clock, self.monitor.record, min_steps)
-            clock.start()
-            run.follow(self.solver, objective, self.options)
-            return run.outcome()
-
-    def _fit(self, level: float, limits: Limits, activity: str) -> tuple[Checkpoint, Array]:
-        objective = self.objective.fresh()
-        self.monitor.fitting(level)
-        with self._clock(limits, activity).ignoring_compilation() as clock:
-            fit = self.solver.prepare(objective, self.options)
-            clock.start()
-            result = fit(level)
-            time = clock.stop()
-        w = self.judge.snapshot(result.w)
-        iterations = None if result.iterations is None else int(result.iterations)
-        point = self.judge.score(w, time, iterations, objective.passes, level)
-        self.monitor.record(point)
-        return point, w
-
-    def _timed(self, found: Checkpoint) -> tuple[list[float], Array | None]:
-        """The time at each step, and the last iterate."""
-        stamps: list[float] = []
-        with self._clock(self.limits, RUNNING).ignoring_compilation() as clock:
-            work = _work(self.solver, self.options, self.objective.fresh(), found, stamps)
-            clock.start()
-            start = perf_counter()
-            w = work()
-            stamps = stamps or [perf_counter()]
-        return [at - start - sum(length for began, length in clock.pauses if began < at) for at in stamps], w
-
-    def _keeps_state(self, first: Outcome, found: Outcome) -> bool:
-        """Whether the solver now starts better off than it did the first time."""
-        again = found.curve
-        common = list(zip(first.curve, again, strict=False))
-        if self.solver.timing == "fit" or any(before.cost != after.cost for before, after in common):
-            common = list(zip(first.curve, self.warm_up().curve, strict=False))
-        target = self.limits.target_gap
-        return any(
-            (after.reaches(target) and not before.reaches(10 * target))
-            or (after.cost == before.cost and (after.passes or inf) < (before.passes or 0))
-            for before, after in common
-        )
-
-
-def _work(
-    solver: Solver, options: Mapping[str, Any], objective: Objective, found: Checkpoint, stamps: list[float]
-) -> Callable[[], Any]:
-    """The timed work, set up. It notes in `stamps` when each iterate came, and returns the last."""
-    if found.level is not None:
-        fit = partial(solver.prepare(objective, options), found.level)
-        return lambda: fit().w
-    steps, last = found.iteration, None
-
-    def visit(w: Array) -> bool:
-        nonlocal last
-        stamps.append(perf_counter())
-        last = w
-        return len(stamps) == steps
-
-    def work() -> Any:
-        solver.stream(objective, options, visit)
-        return last
-
-    return work
-
-
-def search(
-    solver: Solver, options: Mapping[str, Any], objective: Objective, optimum: Optimum, limits: Limits
-) -> Outcome:
-    """Warm `solver` up and find the steps, or the ladder's level, at which it first reaches the target.
-
-    The solver's exceptions pass through, and its time is checked only between its steps or fits.
-    """
-    laid_out = objective.fresh(layout=solver.layout)
-    return Trial(solver, options, laid_out, Judge(objective.fresh(), optimum), limits).search()
-
-
-def replay(
-    solver: Solver, options: Mapping[str, Any], objective: Objective, found: Outcome
-) -> Callable[[], Array]:
-    """Set up the work that `search` found. The result does it and returns `w`; call it just once."""
-    assert found.final, "the search found nothing to replay"
-    return _work(solver, options, objective.fresh(layout=solver.layout), found.final, [])
+    @contextmanager
+    def _run(self, limits: Limits, activity: str) -> Iterator[Clock]:
+        """The clock for one run of the solver, which starts with no memory of any other."""
+        self.contestant.forget()
+        clock = Clock(self.monitor, limits.timeout, limits.warmup_timeout, activity)
+        with clock.ignoring_compilation():
+            yield clock
+        self._paused += clock.paused

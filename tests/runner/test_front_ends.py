@@ -105,7 +105,9 @@ def test_a_data_file_ends_with_python_that_makes_the_fastest_fit(tmp_path, solve
     assert ended.exit_code == 0
     paragraphs = ended.stdout.split("The fastest whole fit on ")[1:]
     assert len(paragraphs) == 2
-    for paragraph, row in zip(paragraphs, lb.load("out").table.itertuples(), strict=True):
+    for paragraph, row in zip(
+        paragraphs, lb.load("out").table.query("timing == 'fit'").itertuples(), strict=True
+    ):
         heading, _, code = paragraph.partition("\n")
         assert solver in heading
         exec(textwrap.dedent(code), names := {})
@@ -114,7 +116,7 @@ def test_a_data_file_ends_with_python_that_makes_the_fastest_fit(tmp_path, solve
         assert cost == pytest.approx(row.optimum, abs=1e-6)
         new_rows = pd.DataFrame({"age": [10, 70], "plan": ["pro", "basic"]})
         assert [data.classes[k] for k in model.predict(data.encode(new_rows))] == ["no", "yes"]
-    assert "2 runs" in command("run", "out/suite.yaml", "--dry-run").stdout
+    assert "Problems (2)" in command("run", "out/suite.yaml", "--dry-run").stdout
 
 
 def test_the_example_of_the_method_page():

@@ -100,7 +100,7 @@ def test_a_problem_with_two_parameters_has_paths_and_contours(results):
 def test_the_run_is_described(results):
     run = json.loads((results.folder / "run.json").read_bytes())
     (machine,) = run["hosts"].values()
-    assert (run["format_version"], run["threads"], run["suite"]["repeats"]) == (1, 1, 2)
+    assert (run["format_version"], run["threads"], run["suite"]["repeats"]) == (2, 1, 2)
     assert run["packages"]["numpy"] == np.__version__
     assert machine["cpu"] and len({data["fingerprint"] for data in run["datasets"].values()}) == 4
     assert set(results.table["host"]) == set(run["hosts"])

@@ -9,7 +9,9 @@ from numba.core import event
 
 import logitbench as lb
 from logitbench.optimum import certify_optimum
-from logitbench.trial import Limits, Monitor, Trial, clock, trial
+from logitbench.trial import Contestant, Limits, Monitor, clock, iterates
+from logitbench.trial.fit import FitTrial
+from logitbench.trial.imports import watching_imports
 from logitbench.trial.judge import Judge
 from problems import small_problem
 
@@ -38,7 +40,7 @@ class Allowances(Monitor):
 @pytest.fixture
 def time(monkeypatch):
     time = Time()
-    for module in (clock, trial):
+    for module in (clock, iterates):
         monkeypatch.setattr(module, "perf_counter", lambda: time.now)
     return time
 
@@ -49,7 +51,12 @@ def trial_of(time):
         objective = small_problem()
         judge = SlowJudge(objective.fresh(), certify_optimum(objective.fresh()))
         judge.time = time
-        return Trial(solver, {}, objective, judge, Limits(timeout=timeout, warmup_timeout=1e6), Allowances())
+        return FitTrial(
+            Contestant(solver, {}, objective),
+            judge,
+            Limits(timeout=timeout, warmup_timeout=1e6),
+            Allowances(),
+        )
 
     return make
 
@@ -75,7 +82,7 @@ def assert_charged_its_steps(measured, extra=0):
     found = measured.search()
     assert found.converged and found.final.iteration > 10
     assert found.time == found.final.iteration + extra
-    assert measured.repeat(found.final, [1, 3, found.final.iteration]).times[-1] == found.time
+    assert measured.repeat(found.work).times[-1] == found.time
 
 
 def test_scoring_is_off_the_clock_and_a_solvers_own_set_up_is_on_it(time, trial_of):
@@ -112,7 +119,8 @@ def test_a_late_import_is_free_but_one_that_fails_every_time_is_not(time, trial_
         with pytest.raises(ImportError):
             import broken_library  # noqa: F401
 
-    assert_charged_its_steps(trial_of(stepper(time, imports)), extra=3)
+    with watching_imports():
+        assert_charged_its_steps(trial_of(stepper(time, imports)), extra=3)
 
 
 def test_a_run_ends_at_the_first_step_past_its_limit(time, trial_of):
@@ -130,4 +138,4 @@ def test_a_black_box_is_charged_one_fit_without_its_preparation(time, trial_of):
     measured = trial_of(box, timeout=steps + 1)  # too short for the rung above
     found = measured.search()
     assert (found.status, found.time) == ("converged", steps)
-    assert measured.repeat(found.final).times == [steps]
+    assert measured.repeat(found.work).times == [steps]

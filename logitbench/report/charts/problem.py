@@ -116,7 +116,7 @@ class ProblemCharts:
     def paths(self, problem: str) -> Chart:
         if problem not in self.analysis.results.cost_grids:
             raise InputError(f"paths are drawn only for problems with two parameters, unlike {problem!r}")
-        x, y, cost, optimum = self.analysis.results.cost_grids[problem]
+        x, y, cost, optimum, _ = self.analysis.results.cost_grids[problem]
         runs = self.analysis.problems[problem]
         streams = runs[runs["timing"] == "iterates"].itertuples()
         drawn = [self._path(run, position, np.ptp(x), np.ptp(y)) for position, run in enumerate(streams)]

@@ -8,7 +8,8 @@ from typing import NamedTuple, Protocol
 
 from logitbench.runner.host.machine import Host
 from logitbench.runner.host.supervisor import supervise
-from logitbench.runner.messages import Arrays, Assignment, Event
+from logitbench.runner.messages import Assignment, Event, Settings
+from logitbench.tasks.spec import Arrays
 
 WAIT = 0.25  # seconds
 
@@ -42,9 +43,9 @@ class Backend(Protocol):
 
 
 class LocalBackend:
-    def __init__(self, jobs: int, threads: int) -> None:
+    def __init__(self, jobs: int, settings: Settings) -> None:
         self.jobs = jobs
-        self._host = Host(threads, self.jobs)
+        self._host = Host(settings, self.jobs)
         self._supervisors = ThreadPoolExecutor(self.jobs)
         self._news: SimpleQueue[News] = SimpleQueue()
         self._closed = threading.Event()
@@ -69,7 +70,8 @@ class LocalBackend:
     def news(self, wait: float = WAIT) -> News | None:
         with suppress(Empty):
             news = self._news.get(timeout=wait)
-            self._running -= isinstance(news[1], Ended)
+            if isinstance(news[1], Ended):
+                self._running -= 1
             return news
         return None
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import pickle
 import threading
+from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 from uuid import uuid4
 
@@ -15,7 +16,8 @@ from logitbench.runner.coordinator.backend import WAIT, Ended, Lost, News
 from logitbench.runner.host.machine import Host
 from logitbench.runner.host.process import Cancelled
 from logitbench.runner.host.supervisor import supervise
-from logitbench.runner.messages import Arrays, Assignment, Event
+from logitbench.runner.messages import Assignment, Event
+from logitbench.tasks.spec import Arrays
 
 try:
     import distributed
@@ -24,6 +26,7 @@ except ImportError:
     raise InputError("a cluster needs Dask: pip install 'logitbench[cluster]'") from None
 
 CONNECT_SECONDS = 10
+POLL = 0.05  # seconds between looks at the queue
 IDLE_SECONDS = 60.0  # after which a Dask worker lets go of the processes of a run that never said goodbye
 
 
@@ -42,6 +45,7 @@ class ClusterBackend:
         self._client = _connect(scheduler) if isinstance(scheduler, str) else scheduler
         self._queue = distributed.Queue(f"logitbench-{uuid4().hex}", client=self._client)
         self._attempts: dict[str, _Attempt] = {}
+        self._inbox: deque[bytes] = deque()
         self._addresses: list[str] = []
         self._counted_at = -WAIT
         self._is_closed = False
@@ -79,11 +83,13 @@ class ClusterBackend:
             return None
         # Looked at before the queue: an assignment's last event is in the queue by the time that it is done.
         done = next((key for key, attempt in self._attempts.items() if attempt.future.done()), None)
-        with suppress(TimeoutError):
-            if done is None or self._queue.qsize():
-                key, event = pickle.loads(self._queue.get(timeout=wait))
-                return self._heard(key, event) if key in self._attempts else None
+        if not self._inbox:  # a `get` that waits would log a traceback on the scheduler at each time-out
+            self._inbox.extend(self._queue.get(batch=True))
+        if self._inbox:
+            key, event = pickle.loads(self._inbox.popleft())
+            return self._heard(key, event) if key in self._attempts else None
         if done is None:
+            sleep(min(wait, POLL))
             return None
         attempt = self._attempts.pop(done)
         self._counted_at = -WAIT
@@ -166,7 +172,7 @@ def _run_on_worker(pickled: bytes, rows: _Sealed, run: str, key: str) -> None:
 
     with _one_at_a_time:
         if run not in _lodgers:
-            _lodgers[run] = _Lodger(Host(assignment.settings.threads))
+            _lodgers[run] = _Lodger(Host(assignment.settings))
         lodger = _lodgers[run]
         if lodger.eviction:
             lodger.eviction.cancel()
@@ -182,6 +188,7 @@ def _run_on_worker(pickled: bytes, rows: _Sealed, run: str, key: str) -> None:
             supervise(assignment, rows.arrays, lodger.host, emit, cancelled)
             emit(Ended())
         finally:
+            queue.close()  # the scheduler keeps a queue until each of its users has let go
             lodger.eviction = threading.Timer(IDLE_SECONDS, _evict, [run])
             lodger.eviction.daemon = True
             lodger.eviction.start()

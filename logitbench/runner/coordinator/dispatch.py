@@ -9,15 +9,16 @@ from typing import Any
 from logitbench.errors import InputError
 from logitbench.results import CostGrid
 from logitbench.results.format import Key
+from logitbench.results.paths import ReferencePath
 from logitbench.results.writing import ResultsWriter
 from logitbench.runner.coordinator.backend import Backend, Ended, Lost, News
 from logitbench.runner.coordinator.display import Display
 from logitbench.runner.coordinator.inputs import Inputs
 from logitbench.runner.coordinator.record import with_host
 from logitbench.runner.messages import (
-    Arrays,
     Assignment,
     Began,
+    Disproved,
     Finished,
     Measuring,
     Name,
@@ -25,6 +26,7 @@ from logitbench.runner.messages import (
     Saved,
     Settings,
 )
+from logitbench.tasks.spec import Arrays
 
 MAX_LOSSES = 5  # of the host under one problem
 
@@ -36,10 +38,11 @@ class Coordinator:
         backend: Backend,
         writer: ResultsWriter,
         run: dict[str, Any],
+        inputs: Inputs,
         display: Display,
     ) -> None:
         self._settings, self._backend, self._writer = settings, backend, writer
-        self._run, self._display = run, display
+        self._run, self._inputs, self._display = run, inputs, display
         self._running: dict[str, tuple[Assignment, Arrays]] = {}
         self._lost: list[tuple[Problem, Arrays]] = []
         self._losses: Counter[str] = Counter()
@@ -48,8 +51,9 @@ class Coordinator:
         for row in writer.rows():
             self._remember(row)
 
-    def run(self, inputs: Inputs) -> None:
+    def run(self) -> None:
         """Measure whatever is missing. However this ends, every row that has come in is saved."""
+        inputs = self._inputs
         problems = {
             label: i
             for i, label in enumerate(dict.fromkeys([*self._saved, *(p.label for p in inputs.problems)]))
@@ -103,22 +107,31 @@ class Coordinator:
                 self._begin(label, event)
             case Measuring(activity):
                 self._display.update(f"{label}: {activity}")
-            case Finished(row, curve, output):
-                self._writer.add(row, curve, output)
+            case Finished(row, curve, output, arrays):
+                self._writer.add(row, curve, output, arrays)
                 self._remember(row)
                 self._count(label, 1)
             case CostGrid():
                 self._writer.save_grid(label, event)
+            case ReferencePath():
+                names = self._inputs.coefficient_names(label, event.names)
+                self._writer.save_path(label, event._replace(names=names))
+            case Disproved(solver):
+                self._writer.amend(label, {"certified": False})
+                self._display.say(
+                    f"{label}: {solver} reached a cost below the proven lower bound, so the problem is not "
+                    "certified. Please report this."
+                )
             case Ended(error):
                 del self._running[label], self._saved[label]
                 if error:
                     raise error
             case Lost():
-                assignment, arrays = self._running.pop(label)
+                assignment, rows = self._running.pop(label)
                 self._losses[label] += 1
                 if self._losses[label] > MAX_LOSSES:
                     raise InputError(f"the cluster lost {MAX_LOSSES} workers while they ran {label}")
-                self._lost.append((assignment.problem, arrays))
+                self._lost.append((assignment.problem, rows))
 
     def _begin(self, label: str, began: Began) -> None:
         if began.stale:
@@ -127,7 +140,7 @@ class Coordinator:
                 del self._saved[label][name]
             self._display.superseded(label, began.stale, {entry.name for entry in self._settings.entries})
         self._count(label, len(self._settings.entries) - began.to_do - self._counted[label])
-        run = with_host(self._run, began.inventory, began.jobs)
+        run = with_host(self._run, began)
         if began.to_do and run != self._run:
             self._writer.save_run(run)
             self._run = run

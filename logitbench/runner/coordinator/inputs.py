@@ -1,7 +1,6 @@
 """A suite's problems with their rows. All are read before anything runs, so that a bad file stops it."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -9,8 +8,10 @@ from logitbench.datasets import Dataset, DatasetSpec, load_dataset
 from logitbench.errors import InputError
 from logitbench.registry import Registry
 from logitbench.runner.coordinator.display import Display
-from logitbench.runner.messages import Arrays, Problem
+from logitbench.runner.messages import Problem
 from logitbench.suite import ProblemSpec, Suite
+from logitbench.tasks.checks import refuse_misfit
+from logitbench.tasks.spec import Arrays, TaskSpec
 
 KEPT_ENTRIES = 100_000_000  # of all matrices together; data sets past this are read again in their turn
 
@@ -25,6 +26,7 @@ class Inputs:
         self._registry, self._display = registry, display
         self._groups: list[tuple[DatasetSpec, int, list[Problem]]] = []
         self._kept = {(label, 0): dataset for label, dataset in (loaded or {}).items()}
+        self._names: dict[str, tuple[Sequence[str], list[Any]]] = {}  # features and classes, by path problem
         entries = 0
         for (label, seed), group in groupby(
             suite.problems(), key=lambda spec: (spec.dataset.label, spec.seed)
@@ -37,6 +39,9 @@ class Inputs:
             problems = _problems(specs, label, dataset)
             self._groups.append((specs[0].dataset, seed, problems))
             self.problems += problems
+            for problem in problems:
+                if problem.spec.penalty.path:
+                    self._names[problem.label] = dataset.feature_names, dataset.classes
             self._record(label, seed, dataset)
 
     def __iter__(self) -> Iterator[tuple[Problem, Arrays]]:
@@ -44,9 +49,14 @@ class Inputs:
             dataset = self._load(spec, seed)
             if dataset.fingerprint != problems[0].fingerprint:
                 raise InputError(f"the data set {spec.label} has changed since this run began")
-            test = None if dataset.X_test is None else (dataset.X_test, dataset.y_test, dataset.test_weight)
-            arrays = Arrays((dataset.X, dataset.y, dataset.sample_weight), test)
+            arrays = Arrays.of(dataset)
             yield from ((problem, arrays) for problem in problems)
+
+    def coefficient_names(self, problem: str, positions: Iterable[int]) -> list[str]:
+        """`positions` count through all coefficients, output by output."""
+        features, classes = self._names[problem]
+        places = (divmod(int(position), len(features)) for position in positions)
+        return [f"{features[j]} ({classes[k]})" if len(classes) > 2 else str(features[j]) for k, j in places]
 
     def _load(self, spec: DatasetSpec, seed: int) -> Dataset:
         kept = self._kept.pop((spec.label, seed), None)
@@ -68,21 +78,15 @@ class Inputs:
 
 def _problems(specs: list[ProblemSpec], label: str, dataset: Dataset) -> list[Problem]:
     """With two classes, multinomial and one-vs-rest are one problem."""
-    n_classes = len(dataset.classes)
-    problems: dict[tuple, Problem] = {}
+    problems: dict[TaskSpec, Problem] = {}
+    n_samples, n_features = dataset.X.shape
     for spec in specs:
-        multiclass = "binary" if n_classes == 2 else spec.multiclass
-        problem = Problem(
-            spec.label,
-            label,
-            dataset.fingerprint,
-            dataset.X.shape[0],
-            dataset.X.shape[1],
-            n_classes,
-            asdict(spec.penalty),
-            spec.fit_intercept,
-            multiclass,
-            spec.seed,
+        task = spec.task(len(dataset.classes))
+        try:
+            refuse_misfit(task, Arrays.of(dataset).train)
+        except InputError as error:
+            raise InputError(f"{spec.label}: {error}") from None
+        problems.setdefault(
+            task, Problem(spec.label, label, dataset.fingerprint, n_samples, n_features, task)
         )
-        problems.setdefault((spec.penalty, spec.fit_intercept, multiclass), problem)
     return list(problems.values())

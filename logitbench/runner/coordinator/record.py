@@ -6,14 +6,21 @@ from inspect import Parameter
 from typing import Any
 
 from logitbench.registry import Registry
-from logitbench.runner.messages import Inventory
+from logitbench.runner.messages import Began
 from logitbench.suite import Suite
 
 
 def run_record(
-    suite: Suite, registry: Registry, datasets: dict[str, Any], earlier: dict[str, Any]
+    suite: Suite,
+    registry: Registry,
+    datasets: dict[str, Any],
+    missing: dict[str, str],
+    earlier: dict[str, Any],
 ) -> dict[str, Any]:
-    """What is known before anything runs, added to what an `earlier` run into the folder recorded."""
+    """What is known before anything runs, added to what an `earlier` run into the folder recorded.
+
+    `missing` are the peers that were left out of the suite, each with how to install it.
+    """
     resolved = suite.resolved()
     names = list(dict.fromkeys(spec.name for spec in suite.solvers))
     # The rows of earlier solvers stay in the folder, so the suite that it records still lists them.
@@ -27,16 +34,29 @@ def run_record(
         "solvers": earlier.get("solvers", {}) | {name: _solver_record(registry, name) for name in names},
         "packages": earlier.get("packages", {}),
         "hosts": earlier.get("hosts", {}),
+        "environments": earlier.get("environments", {}),
+        "not_installed": {
+            name: advice
+            for name, advice in (earlier.get("not_installed", {}) | missing).items()
+            if name not in names
+        },
         "threads": suite.threads,
         "jobs": earlier.get("jobs", 1),
     }
 
 
-def with_host(run: dict[str, Any], inventory: Inventory, jobs: int) -> dict[str, Any]:
+def with_host(run: dict[str, Any], began: Began) -> dict[str, Any]:
+    inventory = began.inventory
+    versions = {name: facts.version for (name, env), facts in inventory.solvers.items() if not env}
     return run | {
+        "solvers": {
+            name: solver | {"version": versions[name]} if name in versions else solver
+            for name, solver in run["solvers"].items()
+        },
+        "environments": run["environments"] | began.environments,
         "packages": run["packages"] | inventory.packages,
         "hosts": run["hosts"] | {inventory.host: inventory.machine},
-        "jobs": max(run["jobs"], jobs),
+        "jobs": max(run["jobs"], began.jobs),
     }
 
 
@@ -44,6 +64,7 @@ def _solver_record(registry: Registry, name: str) -> dict[str, Any]:
     defaults = registry.solvers[name].defaults
     return {
         "defaults": {key: value for key, value in defaults.items() if value is not Parameter.empty},
+        "role": registry.solvers[name].role,
         "plugin": registry.plugin_of(name).name,
     }
 

@@ -11,17 +11,18 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from logitbench.runner.host import guard
-from logitbench.runner.host.process import Worker
-from logitbench.runner.messages import Arrays
+from logitbench.runner.host.crew import Crew
+from logitbench.runner.messages import Place, Settings
 from logitbench.runner.provenance import host_name
 from logitbench.runner.shared import share
+from logitbench.tasks.spec import Arrays
 
 
 class Host:
-    def __init__(self, threads: int, workers: int = 1) -> None:
+    def __init__(self, settings: Settings, jobs: int = 1) -> None:
         """Start the workers now, so that their imports overlap whatever the caller does next."""
         self.name = host_name()
-        self.jobs = workers  # problems that share this machine's cores and memory
+        self.jobs = jobs  # problems that share this machine's cores and memory
         self._scratch = Path(tempfile.mkdtemp(prefix="logitbench-"))
         self._guard = subprocess.Popen(
             [sys.executable, "-P", guard.__file__, str(self._scratch)],
@@ -33,18 +34,20 @@ class Host:
         )
         self._lock = threading.Lock()
         self._users: Counter[str] = Counter()
-        self._workers = [
-            Worker(self._scratch / f"worker-{i}", threads, self._tell_guard) for i in range(workers)
+        first = Place(settings.threads)
+        self._crews = [
+            Crew(self._scratch / f"crew-{i}", first, settings.variables, self._tell_guard)
+            for i in range(jobs)
         ]
-        self._idle = list(self._workers)
+        self._idle = list(self._crews)
 
     @contextmanager
-    def worker(self) -> Iterator[Worker]:
-        worker = self._idle.pop()
+    def crew(self) -> Iterator[Crew]:
+        crew = self._idle.pop()
         try:
-            yield worker
+            yield crew
         finally:
-            self._idle.append(worker)
+            self._idle.append(crew)
 
     @contextmanager
     def data(self, fingerprint: str, arrays: Arrays) -> Iterator[Path]:
@@ -66,8 +69,8 @@ class Host:
                 self._users[fingerprint] -= 1
 
     def close(self) -> None:
-        for worker in self._workers:
-            worker.close()
+        for crew in self._crews:
+            crew.close()
         self._guard.communicate(b"end\n")  # a fork of this process may be holding the pipe open
 
     def _tell_guard(self, line: str) -> None:

@@ -1,48 +1,103 @@
-"""One entry's way to its row: a search on each part of the problem, and then its repeats."""
+"""One attempt, which is an entry with a set-up and a seed: a search on each part, and then its repeats."""
 
 from dataclasses import replace
 from math import inf
+from statistics import median
 from typing import Any
 
 from logitbench.contract import Ladder
 from logitbench.runner.host.process import OWN_WORK_LIMIT, Failure, Worker
-from logitbench.runner.messages import Entry, Settings
-from logitbench.trial import Checkpoint, Outcome
+from logitbench.runner.messages import Attempt, Scored, Settings
 from logitbench.trial.clock import RUNNING
 from logitbench.trial.ladder import MAX_KILLS, LadderSearch
+from logitbench.trial.outcome import Checkpoint, Outcome, Repeat, Work
 
 MAX_SEARCHES = 6  # of a solver whose repeats keep falling short
-ROUNDING_ALLOWANCE = 1.001  # threads may add up in another order
-_ENDS_THE_ROW = ("skipped", "error", "crashed", "diverged")
+# A run with less than the suite's time limit may overrun it by this much, as a kill costs a new worker.
+OVERRUN_FACTOR, OVERRUN_SECONDS = 3.0, 2.0
+WORST_FIRST = ("crashed", "error", "skipped", "diverged", "timeout", "max_iter", "stalled", "converged")
+_ENDS_THE_ROW = ("diverged", "error", "crashed", "skipped")  # the most informative first
 
 
 class Measurement:
-    def __init__(self, entry: Entry, ladder: Ladder, parts: int, settings: Settings, worker: Worker) -> None:
-        self.entry, self.parts = entry, parts
+    def __init__(
+        self, attempt: Attempt, ladder: Ladder, parts: int, settings: Settings, worker: Worker
+    ) -> None:
+        self.attempt, self.parts = attempt, parts
         self.outcomes: dict[int, Outcome] = {}  # by part
-        self.repeats: list[list[list[float]]] = []  # times by repeat, part and checkpoint
-        self.scores: dict[str, float | None] = {}
+        self.repeats: list[list[Repeat]] = []  # by repeat and part
         self.output = ""
         self.peak_memory = 0
+        self.disproves = False
         self._ladder, self._settings, self._worker = ladder, settings, worker
         self._limits = settings.limits
+        self._timeout = self._limits.timeout  # for all parts together
         self._searches = 1
         self._was_killed = False
 
     @property
+    def status(self) -> str:
+        return min((outcome.status for outcome in self.outcomes.values()), key=WORST_FIRST.index)
+
+    @property
     def converged(self) -> bool:
-        return sum(outcome.converged for outcome in self.outcomes.values()) == self.parts
+        return len(self.outcomes) == self.parts and self.status == "converged"
+
+    @property
+    def is_over(self) -> bool:
+        """Whether it ended in a way that more time would not mend."""
+        return self.status in _ENDS_THE_ROW
+
+    @property
+    def is_timed(self) -> bool:
+        """A library's defaults are timed wherever they stop."""
+        has_every_fit = sum(found.final is not None for found in self.outcomes.values()) == self.parts
+        stopped_by_itself = self.attempt.entry.uses_defaults and self.status == "stalled"
+        return self.converged or (stopped_by_itself and has_every_fit)
 
     @property
     def wants_repeat(self) -> bool:
-        return self.converged and len(self.repeats) < self._settings.repeats
+        return self.is_timed and len(self.repeats) < self._settings.repeats
 
-    def search(self) -> None:
+    @property
+    def totals(self) -> list[float]:
+        """The time of each repeat."""
+        return [sum(part.times[-1] for part in repeat) for repeat in self.repeats]
+
+    @property
+    def time(self) -> float:
+        """The median repeat's, or before any repeat the search's."""
+        return median(self.totals or [sum(outcome.time or 0.0 for outcome in self.outcomes.values())])
+
+    @property
+    def gap(self) -> float:
+        gaps = [outcome.final.gap if outcome.final else None for outcome in self.outcomes.values()]
+        return max(inf if gap is None else gap for gap in gaps)
+
+    def rank(self) -> tuple[int, float]:
+        """Sorts the converged first, by time; then those that ended short, by gap; then the rest."""
+        if self.converged:
+            return 0, self.time
+        return (2, _ENDS_THE_ROW.index(self.status)) if self.is_over else (1, self.gap)
+
+    def is_out_of_reach(self, targets: float) -> bool:
+        return self.status == "timeout" and self.gap > targets * self._limits.target_gap
+
+    def went_as(self, other: "Measurement") -> bool:
+        """Whether the two had the same costs, as far as both went."""
+        return all(
+            (own.iteration, own.cost) == (others.iteration, others.cost)
+            for part in self.outcomes.keys() & other.outcomes.keys()
+            for own, others in zip(self.outcomes[part].curve, other.outcomes[part].curve, strict=False)
+            if own.level == others.level and self._timeout > max(own.time, others.time)
+        )
+
+    def search(self, timeout: float) -> None:
         """The parts share one time limit: each has an even share, and then what the others have left over."""
-        timeout = self._limits.timeout
+        self._timeout = timeout = min(timeout, self._limits.timeout)
         for part in range(self.parts):
             self.outcomes[part] = self._search(part, timeout / self.parts)
-            if self._was_killed or self.outcomes[part].status in _ENDS_THE_ROW:
+            if self._was_killed or self.is_over:
                 return
         slow = [part for part, outcome in self.outcomes.items() if outcome.status == "timeout"]
         while 0 < len(slow) < self.parts:
@@ -54,54 +109,67 @@ class Measurement:
 
     def repeat(self) -> None:
         """Time every part once. One that ends short of the target voids all repeats, and is charged more."""
-        times = []
+        timed: list[Repeat] = []
         for part, found in self.outcomes.items():
-            steps = [point.iteration for point in found.curve if point.level is None]
             try:
-                timed = self._call("repeat", self.entry, part, self._limits, found.final, steps)
+                timed.append(self._call("repeat", self.attempt, part, self._limits, found.work))
             except Failure as failure:
                 ended = self._failed(failure, self._limits.timeout)
                 self.outcomes[part] = Outcome(ended.status, f"In a repeat: {ended.reason}", time=ended.time)
+                self.repeats.clear()
                 return
             self._worker.take_output()  # the search's is enough
-            if not timed.gap <= self._limits.target_gap * ROUNDING_ALLOWANCE:
-                self._fell_short(part, timed.gap)
+            if not (self.attempt.entry.uses_defaults or self._limits.accepts_repeat(timed[-1].gap)):
+                self._fell_short(part, timed[-1].gap)
                 return
-            times.append(timed.times)
-        self.repeats.append(times)
+        self.repeats.append(timed)
 
-    def score(self) -> None:
-        """Fill in the model's accuracy and the like, if there is a whole model."""
-        iterates = [found.w for found in self.outcomes.values() if found.final and found.final.cost != inf]
-        if sum(w is not None for w in iterates) == self.parts:
-            try:
-                self.scores = self._worker.call("score", iterates, within=OWN_WORK_LIMIT)
-            except Failure as failure:
-                self.output += f"The model could not be scored. {failure.reason}\n{failure.details}"
+    def score(self) -> Scored | None:
+        """The model with its accuracy and the like, if there is a whole model."""
+        finished = [found for found in self.outcomes.values() if found.w is not None and found.final]
+        if len(finished) < self.parts or self.gap == inf:
+            return None
+        iterates, points = [found.w for found in finished], [found.point for found in finished]
+        try:
+            return self._worker.call("score", iterates, points, within=OWN_WORK_LIMIT)
+        except Failure as failure:
+            self.output += f"The model could not be scored. {failure.reason}\n{failure.details}"
+            return None
+        finally:
             self.output += self._worker.take_output()
 
     def _fell_short(self, part: int, gap: float) -> None:
         self.repeats.clear()
         self._searches += 1
         if self._searches <= MAX_SEARCHES * self.parts:
-            self.outcomes[part] = self._search(part, self._limits.timeout, self.outcomes[part].final)
+            self.outcomes[part] = self._search(part, self._limits.timeout, self.outcomes[part].work)
             return
         reason = f"It reached the target, but its repeats did not: the last ended at a gap of {gap:.2g}."
         self.outcomes[part] = Outcome("stalled", reason, time=self.outcomes[part].time)
 
-    def _search(self, part: int, timeout: float, unreliable: Checkpoint | None = None) -> Outcome:
+    def _search(self, part: int, timeout: float, unreliable: Work | None = None) -> Outcome:
         limits = replace(self._limits, timeout=timeout)
+        slack = max(min(self._limits.timeout, OVERRUN_FACTOR * self._timeout + OVERRUN_SECONDS) - timeout, 0)
         fits: list[Checkpoint] = []
         for _ in range(MAX_KILLS + 1):
-            arguments = (self.entry, part, limits, self._worker.memory_limit, fits, unreliable)
             try:
-                found = self._call("search", *arguments, slack=self._limits.timeout - timeout)
+                found = self._call(
+                    "search",
+                    self.attempt,
+                    part,
+                    limits,
+                    self._worker.memory_limit,
+                    fits,
+                    unreliable,
+                    slack=slack,
+                )
                 self.output += self._worker.take_output()
                 self._was_killed = False
+                self.disproves |= found.disproves
                 return found
             except Failure as failure:
                 found, seen = self._failed(failure, timeout), failure.sighting
-            if not (seen and seen.activity == RUNNING and self.entry.timing == "fit"):
+            if not (seen and seen.activity == RUNNING and self.attempt.entry.timing == "fit"):
                 break
             # One fit was killed. A cheaper one may still reach the target in time.
             level = int(seen.level) if self._ladder.kind == "iterations" else seen.level
@@ -130,9 +198,11 @@ class Measurement:
         curve = [point for point in failure.points if point.cost is not None]
         found = Outcome(failure.status, failure.reason, curve[-1] if curve else None, None, curve)
         if seen := failure.sighting:
-            key = "timeout" if seen.activity == RUNNING else "warmup_timeout"
-            found.reason = (
-                f"It was killed while {seen.activity}, past its {key} of {getattr(self._limits, key):.3g} s."
+            key, limit = (
+                ("timeout", timeout)
+                if seen.activity == RUNNING
+                else ("warmup_timeout", self._limits.warmup_timeout)
             )
-            found.time = seen.overdue + (timeout if seen.activity == RUNNING else self._limits.warmup_timeout)
+            found.reason = f"It was killed while {seen.activity}, past its {key} of {limit:.3g} s."
+            found.time = seen.overdue + limit
         return found

@@ -10,7 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from itertools import count, takewhile
 from pathlib import Path
@@ -21,12 +21,13 @@ import psutil
 
 from logitbench.runner.beacon import Beacon, Sighting
 from logitbench.runner.host.guard import kill_tree
+from logitbench.runner.messages import Place
 from logitbench.trial.clock import OFF_CLOCK, RUNNING
 from logitbench.trial.outcome import Checkpoint
 
 GRACE = 0.75  # seconds past a limit in which a solver may still stop by itself
 POLL = 0.1
-POLLS_PER_CENSUS = 10  # finding a worker's children is dear
+POLLS_PER_CENSUS = 10  # finding a worker's children is expensive
 OWN_WORK_LIMIT = 600.0  # seconds for the harness's own start-up and compilation, whatever the suite's limits
 OUTPUT_KEPT = 32_000  # bytes from each end
 THREAD_VARIABLES = (
@@ -60,12 +61,14 @@ class OutOfMemory(Failure):
 
 
 class Worker:
-    def __init__(self, folder: Path, threads: int, tell_guard: Callable[[str], None]) -> None:
-        folder.mkdir()
+    def __init__(
+        self, folder: Path, place: Place, variables: Mapping[str, str], tell_guard: Callable[[str], None]
+    ) -> None:
+        (folder / "temporary").mkdir(parents=True)
         self.memory_limit = float("inf")
         self.cancelled: Callable[[], bool] = bool
         self.peak_memory = 0  # in the latest call
-        self._folder, self._threads, self._tell_guard = folder, threads, tell_guard
+        self._folder, self._place, self._variables, self._tell_guard = folder, place, variables, tell_guard
         self._beacon = Beacon.create(folder)
         self._log = (folder / "output").open("a+b", buffering=0)
         self._output_head = b""
@@ -111,20 +114,26 @@ class Worker:
         self._log.close()
 
     def _start(self) -> None:
+        python, threads = self._place.python, str(self._place.threads)
         environment = {
             **os.environ,
-            **dict.fromkeys(THREAD_VARIABLES, str(self._threads)),
-            "PYTHONPATH": os.pathsep.join(os.path.abspath(entry) for entry in sys.path),
+            **self._variables,
+            **dict.fromkeys(THREAD_VARIABLES, threads),
+            # A program that is killed leaves its temporary files where the guard will clear them.
+            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self._folder / "temporary")),
             "PYTHONIOENCODING": "utf-8:backslashreplace",
         }
+        if python is None:  # another interpreter must import its own libraries, never ours
+            environment["PYTHONPATH"] = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)
         command = [
-            sys.executable,
+            python or sys.executable,
             "-uP",
             "-m",
             "logitbench.runner.worker",
             str(self._folder),
-            str(self._threads),
+            threads,
         ]
+        self._beacon.sign(0)
         self._process = subprocess.Popen(
             command,
             stdin=subprocess.PIPE,
@@ -215,6 +224,8 @@ class Worker:
 
     def _memory(self) -> int:
         with suppress(psutil.Error):
+            if self._beacon.pid not in (0, self._watched.pid):
+                self._watched = psutil.Process(self._beacon.pid)
             return self._watched.memory_info().rss
         return 0
 

@@ -1,15 +1,20 @@
-"""Turns a measurement into its row and its curve. The parts of one-vs-rest are summed."""
+"""Turns what was measured into a row. The parts of one-vs-rest are summed."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
+from math import ceil
 from statistics import median
 from typing import Any
 
-from logitbench.results.curves import Curve
+from logitbench.runner.host.arrays import run_arrays, validation_losses
+from logitbench.runner.host.curves import curve_of, spread, summed, with_band
+from logitbench.runner.host.entrant import Entrant
 from logitbench.runner.host.measurement import Measurement
-from logitbench.trial import Checkpoint, Outcome
+from logitbench.runner.messages import Assignment, Entry, Finished, Inventory
+from logitbench.tasks.folds import best_point, one_se_point
+from logitbench.trial.outcome import total
 
 REASON_LENGTH = 400
-_WORST_FIRST = ("crashed", "error", "skipped", "diverged", "timeout", "max_iter", "stalled", "converged")
+IDLE_SHARE = 0.3  # of a core: processor time under this much more than a whole number of threads is noise
 
 
 def sentence(text: str) -> str:
@@ -18,88 +23,123 @@ def sentence(text: str) -> str:
     return line if len(line) <= REASON_LENGTH else line[: REASON_LENGTH - 3] + "..."
 
 
-def row_and_curve(measured: Measurement, optimum: Mapping[str, Any]) -> tuple[dict[str, Any], Curve]:
-    outcomes = list(measured.outcomes.values())
-    row = {**_verdict(measured), **measured.scores, "peak_memory": measured.peak_memory or None}
-    if row["status"] == "skipped":
-        return {"status": "skipped", "reason": row["reason"], "repeats": 0}, {}
-    if measured.converged:
-        totals = [sum(times[-1] for times in repeat) for repeat in measured.repeats]
-        row |= {**_spread(totals), "repeats": len(totals)}
-    else:
-        row |= {"time": _total(outcome.time for outcome in outcomes), "repeats": 1}
-    finals = [outcome.final for outcome in outcomes if outcome.final]
-    if len(finals) < measured.parts:
-        return row, {}
-    final = _summed(finals, optimum)
-    row["level"] = final.level
-    row |= {"iterations": final.iteration, "passes": final.passes, "final_cost": final.cost, "gap": final.gap}
-    return row, _curve(measured, optimum, row)
-
-
-def _verdict(measured: Measurement) -> dict[str, str]:
-    part, worst = min(measured.outcomes.items(), key=lambda item: _WORST_FIRST.index(item[1].status))
-    names_class = measured.parts > 1 and worst.status not in ("converged", "skipped")
-    prefix = (
-        f"Class {part} against the rest, on its share of the time: "
-        if worst.status == "timeout"
-        else f"Class {part} against the rest: "
-    )
+def known_columns(assignment: Assignment, entry: Entry, inventory: Inventory) -> dict[str, Any]:
+    """What can be said of a row before anything is measured."""
+    problem, limits = assignment.problem, assignment.settings.limits
+    spec, facts = problem.spec, inventory.solvers.get((entry.solver, entry.env))
     return {
-        "status": worst.status,
-        "reason": sentence(prefix + worst.reason if names_class else worst.reason),
+        "problem": problem.label,
+        "dataset": problem.dataset,
+        "n_samples": problem.n_samples,
+        "n_features": problem.n_features,
+        "n_classes": spec.n_classes,
+        "task": spec.penalty.task,
+        "penalty": spec.penalty.penalty,
+        "n_alphas": spec.penalty.path.count if spec.penalty.path else 1,
+        "folds": spec.penalty.folds,
+        "multiclass": spec.multiclass,
+        "fit_intercept": spec.fit_intercept,
+        "seed": spec.seed,
+        "solver": entry.solver,
+        "params": entry.params,
+        "options": entry.option_words,
+        "label": entry.label,
+        "role": entry.role,
+        "env": entry.env,
+        "version": facts.version if facts else "",
+        "timing": entry.timing,
+        "target_gap": limits.target_gap,
+        "timeout": limits.timeout,
+        "threads": entry.place.threads,
+        "host": inventory.host,
+        "hardware": inventory.machine["hardware"],
+        "solver_seeds": 1,
+        "stopped_early": False,
+        "certified": False,
     }
 
 
-def _curve(measured: Measurement, optimum: Mapping[str, Any], row: Mapping[str, Any]) -> Curve:
-    """Parts are summed checkpoint by checkpoint, and one that has ended stays where it was."""
-    curves = [_up_to_final(outcome) for outcome in measured.outcomes.values()]
-    length = max(map(len, curves))
-    points = [_summed([_held(curve, i) for curve in curves], optimum) for i in range(length)]
-    columns: dict[str, list] = dict(
-        zip(Checkpoint._fields, map(list, zip(*points, strict=True)), strict=True)
+def finished(entrant: Entrant, known: Mapping[str, Any], alphas: Any) -> Finished:
+    """The row of the entrant's typical draw, with its curve, output and model. `alphas` are a path's."""
+    measured = entrant.typical
+    scored = measured.score()
+    row = {**known, **_verdict(measured)}
+    output = _output(entrant)
+    if row["status"] == "skipped":
+        return Finished(row | {"repeats": 0}, {}, output)
+    row |= scored.columns if scored else {}
+    row |= _timing(entrant, known["timeout"]) | _draws(entrant)
+    row |= {"setup": measured.attempt.setup.words, "peak_memory": measured.peak_memory or None}
+    finals = [outcome.final for outcome in measured.outcomes.values() if outcome.final]
+    if len(finals) < measured.parts:
+        return Finished(row, {}, output)
+    final = summed(finals, row)
+    row["level"] = final.level
+    row |= {"iterations": final.iteration, "passes": final.passes, "final_cost": final.cost, "gap": final.gap}
+    curve = curve_of(measured, row)
+    if len(entrant.draws) > 1:
+        curve = with_band(curve, [curve_of(draw, row) for draw in entrant.draws])
+    records = [outcome.path for outcome in measured.outcomes.values() if outcome.path]
+    if len(records) == measured.parts:
+        row["path_method"] = records[0].method
+        if row["folds"]:
+            losses = validation_losses(records)
+            row["chosen_alpha"] = alphas[records[0].point if len(records) == 1 else best_point(losses)]
+            row["chosen_alpha_1se"] = alphas[one_se_point(losses)]
+    return Finished(row, curve, output, run_arrays(scored, records, alphas) if scored else None)
+
+
+def _verdict(measured: Measurement) -> dict[str, str]:
+    status = measured.status
+    part, worst = next((part, found) for part, found in measured.outcomes.items() if found.status == status)
+    reason = worst.reason
+    if measured.parts > 1 and status not in ("converged", "skipped"):
+        share = ", on its share of the time" if status == "timeout" else ""
+        reason = f"Class {part} against the rest{share}: {reason}"
+    return {"status": status, "reason": sentence(reason)}
+
+
+def _timing(entrant: Entrant, timeout: float) -> dict[str, Any]:
+    measured = entrant.typical
+    columns: dict[str, Any] = {"search_time": entrant.search_time}
+    if measured.is_timed:
+        columns |= spread(measured.totals) | {"repeats": len(measured.repeats)}
+        return columns | {"threads_used": _threads_used(measured)}
+    columns |= {"time": total(outcome.time for outcome in measured.outcomes.values()), "repeats": 1}
+    if measured.status == "timeout" and entrant.allowance < timeout:
+        rivals = "peer" if entrant.entry.role == "peer" else "solver"
+        columns |= {"stopped_early": True, "timeout": entrant.allowance}
+        columns["reason"] = (
+            f"It was stopped early, at {entrant.allowance:.3g} s, being far behind the fastest {rivals}. "
+            "To let it run on, take stop_behind out of the suite."
+        )
+    return columns
+
+
+def _threads_used(measured: Measurement) -> int | None:
+    cores = [part.busy_cores for repeat in measured.repeats for part in repeat if part.busy_cores]
+    is_known = cores and not measured.attempt.entry.is_program  # a program's time is not the worker's
+    return max(ceil(median(cores) - IDLE_SHARE), 1) if is_known else None
+
+
+def _draws(entrant: Entrant) -> dict[str, Any]:
+    draws = entrant.draws
+    columns: dict[str, Any] = {"solver_seeds": len(draws)}
+    if len(draws) > 1 and entrant.typical.is_timed:
+        times = [draw.time for draw in draws if draw.is_timed]
+        columns |= {"time_low": min(times), "time_high": max(times)}
+        if len(times) < len(draws):
+            short = len(draws) - len(times)
+            columns["reason"] = f"With {short} of its {len(draws)} seeds it did not reach the target."
+    return columns
+
+
+def _output(entrant: Entrant) -> str:
+    """What the row's own run printed, and why any other set-up or seed broke."""
+    broken = [other for other in entrant.tried if other.status in ("error", "crashed")]
+    others = (
+        f"\n--- Set-up {other.attempt.setup.words or 'as loaded'}, draw {other.attempt.draw}\n{other.output}"
+        for other in broken
+        if other is not entrant.typical
     )
-    del columns["level"]
-    if measured.parts > 1:
-        columns["accuracy"][-1] = row.get("test_accuracy", row.get("train_accuracy"))
-    if measured.converged:
-        columns |= {"time_low": [None] * length, "time_high": [None] * length}
-        # Each iterate is timed in every repeat, but of a black box only the fit that it is charged.
-        for i in range(length) if measured.entry.timing == "iterates" else [length - 1]:
-            totals = [sum(_held(times, i) for times in repeat) for repeat in measured.repeats]
-            for name, value in _spread(totals).items():
-                columns[name][i] = value
-    return {name: values for name, values in columns.items() if any(value is not None for value in values)}
-
-
-def _up_to_final(outcome: Outcome) -> list[Checkpoint]:
-    """Leave out the fits that are dearer than the one that converged."""
-    if outcome.converged and outcome.final:
-        return outcome.curve[: outcome.curve.index(outcome.final) + 1]
-    return outcome.curve
-
-
-def _summed(points: Sequence[Checkpoint], optimum: Mapping[str, Any]) -> Checkpoint:
-    if len(points) == 1:
-        return points[0]
-    cost = _total(point.cost for point in points)
-    return Checkpoint(
-        sum(point.time for point in points),
-        _total(point.iteration for point in points),
-        _total(point.passes for point in points),
-        cost,
-        (cost - optimum["lower_bound"]) / optimum["null_cost"],
-    )
-
-
-def _held(values: Sequence[Any], index: int) -> Any:
-    return values[min(index, len(values) - 1)]
-
-
-def _total(values: Iterable[Any]) -> Any:
-    known = list(values)
-    return None if None in known else sum(known)
-
-
-def _spread(times: Sequence[float]) -> dict[str, float]:
-    return {"time": median(times), "time_low": min(times), "time_high": max(times)}
+    return "".join([entrant.typical.output, *others])

@@ -2,184 +2,200 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import astuple
+from math import inf
 from pathlib import Path
 from typing import Any
 
 from logitbench.errors import InputError
-from logitbench.results.curves import Curve
-from logitbench.results.format import FAULTS
+from logitbench.runner.host.crew import Crew
+from logitbench.runner.host.entrant import Entrant
 from logitbench.runner.host.machine import Host
 from logitbench.runner.host.measurement import Measurement
 from logitbench.runner.host.process import OWN_WORK_LIMIT, Failure, Worker
-from logitbench.runner.host.rows import row_and_curve, sentence
+from logitbench.runner.host.rows import finished, known_columns, sentence
+from logitbench.runner.host.signatures import Signatures
 from logitbench.runner.messages import (
-    Arrays,
     Assignment,
+    Attempt,
     Began,
+    Disproved,
     Emit,
     Entry,
     Finished,
     Inventory,
     Measuring,
-    Name,
+    Place,
 )
-from logitbench.runner.provenance import digest
+from logitbench.tasks.spec import Arrays
 
 INTERLEAVED = 48  # entries whose repeats take turns; this bounds memory, and the work that a kill costs
 MEMORY_SHARE = 0.8  # of the machine's, for all of its workers, unless the suite sets a limit
+LEAST_PATIENCE = 0.25  # seconds; no run is stopped as hopeless sooner
 
 
 def supervise(
     assignment: Assignment, arrays: Arrays, host: Host, emit: Emit, cancelled: Callable[[], bool]
 ) -> None:
-    with host.worker() as worker, host.data(assignment.problem.fingerprint, arrays) as data:
-        worker.cancelled, worker.memory_limit = cancelled, float("inf")
-        solvers = list(dict.fromkeys(entry.solver for entry in assignment.settings.entries))
-        try:
-            inventory = worker.set_up("load_plugins", assignment.settings.plugins, solvers)
-        except Failure as failure:
-            output = worker.take_output()
-            raise InputError(
-                f"a worker on {host.name} could not start: {failure.reason}\n{output}".strip()
-            ) from None
-        worker.take_output()
-        _Supervisor(assignment, inventory, worker, emit, host.jobs).measure(data, arrays.test is not None)
+    with host.crew() as crew, host.data(assignment.problem.fingerprint, arrays) as data:
+        supervisor = _Supervisor(assignment, crew, emit, host.jobs)
+        supervisor.start_workers(host.name, cancelled)
+        supervisor.measure(data, arrays.test is not None)
 
 
 class _Supervisor:
-    def __init__(
-        self, assignment: Assignment, inventory: Inventory, worker: Worker, emit: Emit, jobs: int
-    ) -> None:
-        self._jobs = jobs
-        self._assignment, self._inventory, self._worker, self._emit = assignment, inventory, worker, emit
-        self._problem, self._settings = problem, settings = assignment.problem, assignment.settings
+    def __init__(self, assignment: Assignment, crew: Crew, emit: Emit, jobs: int) -> None:
+        self._assignment, self._crew, self._emit, self._jobs = assignment, crew, emit, jobs
+        self._problem, self._settings = assignment.problem, assignment.settings
+        self._home = Place(self._settings.threads)  # where the optimum is found
+        self._inventories: dict[Place, Inventory] = {}
+        self._signatures = Signatures(assignment, self._inventories, self._home)
         self._optimum: dict[str, Any] = {}
-        self._paths: set[tuple[float, float]] = set()
+        self._alphas: Any = None  # of a path
+        self._trajectories: set[tuple[float, float]] = set()
+        self._best_times: dict[bool, float] = {}  # of the peers, and of all other solvers
         self._accuracy_column = "train_accuracy"
-        # A row's signature has two halves: what all rows of a problem must share, and what is its own.
-        self._shared_signature = digest(
-            problem.fingerprint,
-            sorted(problem.strength.items()),
-            (problem.fit_intercept, problem.multiclass, problem.seed),
-            (settings.limits.target_gap, settings.threads),
-        )
+
+    def start_workers(self, host: str, cancelled: Callable[[], bool]) -> None:
+        solvers: dict[Place, dict[tuple[str, str], None]] = {self._home: {}}
+        for entry in self._settings.entries:
+            solvers.setdefault(entry.place, {})[entry.solver, entry.env] = None
+        workers = {place: self._crew.worker(place) for place in solvers}  # so that they import side by side
+        for place, worker in workers.items():
+            worker.cancelled, worker.memory_limit = cancelled, inf
+            try:
+                self._inventories[place] = worker.set_up(
+                    "load_plugins", self._settings.plugins, list(solvers[place])
+                )
+            except Failure as failure:
+                advice = (
+                    f" Is this version of logitbench installed for {place.python}?" if place.python else ""
+                )
+                message = (
+                    f"a worker on {host} could not start: {failure.reason}{advice}\n{worker.take_output()}"
+                )
+                raise InputError(message.strip()) from None
+            worker.take_output()
 
     def measure(self, data: Path, has_test_rows: bool) -> None:
-        stale, entries = self._plan()
-        self._emit(Began(stale, len(entries), self._inventory, self._jobs))
+        stale, entries = self._signatures.plan()
+        home = self._inventories[self._home]
+        packages = {e.env: self._inventories[e.place].packages for e in entries if e.place.python}
+        self._emit(Began(stale, len(entries), home, packages, self._jobs))
         if not entries:
             return
         if has_test_rows:
             self._accuracy_column = "test_accuracy"
-        memory = self._inventory.machine["memory"]
-        self._worker.memory_limit = self._settings.memory_limit or MEMORY_SHARE * memory / self._jobs
+        for place in self._inventories:
+            share = MEMORY_SHARE * home.machine["memory"] / self._jobs
+            self._crew.worker(place).memory_limit = self._settings.memory_limit or share
+        worker = self._crew.worker(self._home)
         try:
-            self._certify(data)
+            self._certify(worker, data, {entry.place for entry in entries})
         except Failure as failure:
-            output = self._worker.take_output() + failure.details
+            output = worker.take_output() + failure.details
             for entry in entries:
-                self._finish_in_error(entry, f"The reference solve failed. {failure.reason}", output)
+                self._finish_unmeasured(
+                    entry, "error", f"The reference solve failed. {failure.reason}", output
+                )
             return
+        spec = self._problem.spec
+        if spec.penalty.path:
+            path = worker.call("reference_path", within=OWN_WORK_LIMIT)
+            self._alphas = path.alphas
+            self._emit(path)
         for start in range(0, len(entries), INTERLEAVED):
             self._measure(entries[start : start + INTERLEAVED])
-        problem = self._problem
-        if problem.n_classes == 2 and problem.n_features + problem.fit_intercept == 2:
-            self._emit(self._worker.call("grid", list(self._paths), within=OWN_WORK_LIMIT))
+        parameters = self._problem.n_features + 1 if spec.fit_intercept else self._problem.n_features
+        if spec.n_classes == 2 and parameters == 2 and not spec.penalty.path:
+            self._emit(worker.call("grid", list(self._trajectories), within=OWN_WORK_LIMIT))
 
-    def _plan(self) -> tuple[list[Name], list[Entry]]:
-        """Which saved rows no longer stand, and which entries are then missing."""
-        assignment, entries = self._assignment, self._settings.entries
-        wanted = {entry.name: self._signature(entry) for entry in entries}
-        standing = {
-            name: row
-            for name, row in assignment.saved.items()
-            if row.signature.startswith(self._shared_signature)
-            and (name not in wanted or (row.signature == wanted[name] and row.status not in FAULTS))
-        }
-        is_foreign = any(
-            row.hardware != self._inventory.machine["hardware"]
-            or (assignment.is_retry and row.host != self._inventory.host)
-            for row in standing.values()
-        )
-        if is_foreign and wanted.keys() - standing.keys():  # never rank one machine's times against another's
-            standing = {}
-        return [name for name in assignment.saved if name not in standing], [
-            e for e in entries if e.name not in standing
-        ]
-
-    def _signature(self, entry: Entry) -> str:
-        settings, inventory = self._settings, self._inventory
-        code = (inventory.core_digest, inventory.digests.get(entry.solver))
-        limits = (astuple(settings.limits), settings.optimum_timeout, settings.repeats, settings.memory_limit)
-        return f"{self._shared_signature}-{digest(entry.name, code, limits)}"
-
-    def _certify(self, data: Path) -> None:
+    def _certify(self, worker: Worker, data: Path, places: set[Place]) -> None:
         self._emit(Measuring("the optimum"))
-        self._worker.set_up("open_problem", self._problem, data, [])
-        arguments = (self._settings.limits.target_gap, self._settings.optimum_timeout, OWN_WORK_LIMIT)
-        self._optimum, optima = self._worker.call("certify", *arguments, within=OWN_WORK_LIMIT)
-        self._worker.set_up("open_problem", self._problem, data, optima)
-        self._worker.take_output()
+        settings, spec = self._settings, self._problem.spec
+        worker.set_up("open_problem", spec, data, None)
+        self._optimum, references = worker.call(
+            "certify",
+            settings.limits.target_gap,
+            settings.optimum_timeout,
+            OWN_WORK_LIMIT,
+            within=OWN_WORK_LIMIT,
+        )
+        for place in places | {self._home}:
+            self._crew.worker(place).set_up("open_problem", spec, data, references)
+            self._crew.worker(place).take_output()
 
     def _measure(self, entries: Sequence[Entry]) -> None:
         """Search with each entry; then let those that converged take turns until each has its repeats."""
-        waiting: deque[Measurement] = deque()
+        waiting: deque[Entrant] = deque()
         for entry in entries:
-            if entry.solver not in self._inventory.digests:
-                lack = f"Host {self._inventory.host} lacks the plugin that has this solver; install it there."
-                self._finish_in_error(entry, " ".join([lack, *self._inventory.faults]))
-                continue
             self._emit(Measuring(entry.solver))
-            ladder = self._inventory.ladders[entry.solver]
-            measurement = Measurement(entry, ladder, self._problem.parts, self._settings, self._worker)
-            measurement.search()
-            self._requeue_or_finish(measurement, waiting)
+            if entrant := self._enter(entry):
+                self._search(entrant)
+                self._requeue_or_finish(entrant, waiting)
         self._emit(Measuring("repeats"))
         while waiting:
-            measurement = waiting.popleft()
-            measurement.repeat()
-            self._requeue_or_finish(measurement, waiting)
+            entrant = waiting.popleft()
+            entrant.repeat()
+            self._requeue_or_finish(entrant, waiting)
 
-    def _requeue_or_finish(self, measurement: Measurement, waiting: deque[Measurement]) -> None:
-        if measurement.wants_repeat:
-            waiting.append(measurement)
+    def _enter(self, entry: Entry) -> Entrant | None:
+        """None if the entry cannot run; its row then says why."""
+        inventory, worker = self._inventories[entry.place], self._crew.worker(entry.place)
+        facts = inventory.solvers.get((entry.solver, entry.env))
+        if facts is None:
+            where = f"The environment {entry.env}" if entry.place.python else f"Host {inventory.host}"
+            lack = f"{where} lacks the plugin that has this solver; install it there."
+            self._finish_unmeasured(entry, "error", " ".join([lack, *inventory.faults]))
+            return None
+        try:
+            setups = worker.call(
+                "setups", entry, within=self._settings.limits.warmup_timeout + OWN_WORK_LIMIT
+            )
+        except Failure as failure:
+            self._finish_unmeasured(
+                entry, failure.status, failure.reason, worker.take_output() + failure.details
+            )
+            return None
+        if isinstance(setups, str):
+            self._finish_unmeasured(entry, "skipped", setups)
+            return None
+
+        def measurement(attempt: Attempt) -> Measurement:
+            return Measurement(attempt, facts.ladder, self._problem.spec.parts, self._settings, worker)
+
+        return Entrant(entry, setups, self._settings.solver_seeds, measurement)
+
+    def _search(self, entrant: Entrant) -> None:
+        """A peer is stopped as hopeless only by another peer, so the fastest of them is always measured."""
+        entry, factor = entrant.entry, self._settings.stop_behind
+        if factor is None or entry.uses_defaults:
+            entrant.search(inf)
             return
-        measurement.score()
-        row, curve = row_and_curve(measurement, self._optimum)
+        is_peer = entry.role == "peer"
+        best = self._best_times.get(is_peer, inf)
+        entrant.search(max(factor * best, LEAST_PATIENCE))
+        if entrant.typical.converged:
+            self._best_times[is_peer] = min(best, entrant.typical.time)
+
+    def _requeue_or_finish(self, entrant: Entrant, waiting: deque[Entrant]) -> None:
+        if self._optimum["certified"] and any(measured.disproves for measured in entrant.tried):
+            self._optimum["certified"] = False
+            self._emit(Disproved(entrant.entry.solver))
+        if entrant.wants_repeat:
+            waiting.append(entrant)
+            return
+        result = finished(entrant, self._columns(entrant.entry), self._alphas)
+        curve = result.curve
         if "accuracy" in curve:  # a killed run leaves no model to score, but its curve knows this much
-            row.setdefault(self._accuracy_column, curve["accuracy"][-1])
-        if measurement.converged and "w0" in curve:  # a path that oscillates would blow the frame up
-            self._paths.update(zip(curve["w0"], curve["w1"], strict=True))  # type: ignore[arg-type]
-        self._finish(measurement.entry, row, curve, measurement.output)
+            result.row.setdefault(self._accuracy_column, curve["accuracy"][-1])
+        if entrant.typical.converged and "w0" in curve:  # a path that oscillates would blow the frame up
+            self._trajectories.update(zip(curve["w0"], curve["w1"], strict=True))  # type: ignore[arg-type]
+        self._emit(result)
 
-    def _finish_in_error(self, entry: Entry, reason: str, output: str = "") -> None:
-        self._finish(entry, {"status": "error", "reason": sentence(reason), "repeats": 0}, {}, output)
+    def _finish_unmeasured(self, entry: Entry, status: str, reason: str, output: str = "") -> None:
+        row = self._columns(entry) | {"status": status, "reason": sentence(reason), "repeats": 0}
+        self._emit(Finished(row, {}, output))
 
-    def _finish(self, entry: Entry, measured: dict[str, Any], curve: Curve, output: str) -> None:
-        problem, settings = self._problem, self._settings
-        row = {
-            "problem": problem.label,
-            "dataset": problem.dataset,
-            "n_samples": problem.n_samples,
-            "n_features": problem.n_features,
-            "n_classes": problem.n_classes,
-            "penalty": problem.strength["penalty"],
-            "multiclass": problem.multiclass,
-            "fit_intercept": problem.fit_intercept,
-            "seed": problem.seed,
-            "solver": entry.solver,
-            "params": entry.params,
-            "timing": entry.timing,
-            "target_gap": settings.limits.target_gap,
-            "timeout": settings.limits.timeout,
-            "threads": settings.threads,
-            "jobs": self._jobs,
-            "host": self._inventory.host,
-            "hardware": self._inventory.machine["hardware"],
-            "signature": self._signature(entry),
-            "certified": False,
-            **self._optimum,
-            **measured,
-        }
-        self._emit(Finished(row, curve, output))
+    def _columns(self, entry: Entry) -> dict[str, Any]:
+        known = known_columns(self._assignment, entry, self._inventories[entry.place])
+        return known | {"jobs": self._jobs, "signature": self._signatures.of(entry), **self._optimum}

@@ -14,6 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from logitbench.trial.imports import watching_imports
+
 
 def main(folder: Path, threads: int) -> None:
     requests, replies = _take_pipes()
@@ -95,4 +97,5 @@ def _is_busy() -> bool:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]))
+    with watching_imports():
+        main(Path(sys.argv[1]), int(sys.argv[2]))

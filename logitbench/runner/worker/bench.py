@@ -3,159 +3,148 @@
 import pickle
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from logitbench.contract import Refusal
-from logitbench.optimum import Optimum, certify_optimum
-from logitbench.problem import Array, Objective
+from logitbench.contract import Refusal, Setup, Solver
+from logitbench.problem import Array
+from logitbench.programs import ProgramSolver, stop_all
+from logitbench.results.paths import ReferencePath
 from logitbench.results.reading import CostGrid
-from logitbench.runner import provenance
 from logitbench.runner.beacon import Beacon
-from logitbench.runner.messages import Certificate, Entry, Inventory, Problem
+from logitbench.runner.messages import Attempt, Certificate, Entry, Inventory, Scored
 from logitbench.runner.plugins import PluginBundle
-from logitbench.runner.scoring import cost_grid, final_scores
 from logitbench.runner.shared import Shared, share
-from logitbench.trial import Checkpoint, Clock, Limits, Outcome, Repeat, Trial
-from logitbench.trial.judge import Judge
+from logitbench.runner.worker.figures import cost_grid, reference_path
+from logitbench.runner.worker.inventory import take_inventory
+from logitbench.tasks.build import build_task
+from logitbench.tasks.fit import FitTask
+from logitbench.tasks.path import PathTask
+from logitbench.tasks.scores import Model
+from logitbench.tasks.spec import Arrays, TaskSpec
+from logitbench.trial import Checkpoint, Clock, Contestant, Limits, Outcome, Repeat, Work
+from logitbench.trial.entering import Stored, contestant_for, setups_of, stored, trial_for
+from logitbench.trial.forgetting import FirstState
 
 
 class Bench:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._beacon = Beacon(folder)
+        self._beacon.sign()
         self._inventory: Inventory | None = None
 
-    def load_plugins(self, plugins: PluginBundle, solvers: Sequence[str]) -> Inventory:
+    def load_plugins(self, plugins: PluginBundle, solvers: Sequence[tuple[str, str]]) -> Inventory:
+        """`solvers` are names, each with the environment that the suite gives it."""
         if self._inventory is None:  # a worker serves one command, so they never change
             self._registry = plugins.load(self._folder / "plugins")
-            present = [self._registry.solvers[name] for name in solvers if name in self._registry.solvers]
-            packages, digests = provenance.core_packages(), {}
-            extras = {module for solver in self._registry.solvers.values() for module in solver.requires}
-            for solver in present:
-                digests[solver.name], used = provenance.solver_provenance(
-                    solver, extras, plugins.objects.get(solver.name, b"")
-                )
-                packages |= used
-            self._inventory = Inventory(
-                provenance.host_name(),
-                provenance.describe_machine(),
-                packages,
-                provenance.core_digest(),
-                digests,
-                {solver.name: solver.ladder for solver in present},
-                self._registry.faults,
-            )
+            known = self._registry.solvers
+            self._solvers = {(name, env): _in_env(known[name], env) for name, env in solvers if name in known}
+            self._first_states = {key: FirstState(solver) for key, solver in self._solvers.items()}
+            self._inventory = take_inventory(self._registry, self._solvers, plugins)
         return self._inventory
 
-    def open_problem(self, problem: Problem, data: Path, optima: Sequence[bytes]) -> None:
-        """`optima` are those of `certify`, or none if it is yet to be called."""
-        self._problem, self._data = problem, data
-        self._layouts = {"rows": Shared(data / "rows")}
-        self._warm: set[tuple[Entry, int]] = set()
-        train, test = self._layouts["rows"].load(), Shared(data / "test").load()
-        whole = self._whole(train)
-        alpha, l1_ratio = whole.strength(**problem.strength, ovr=problem.multiclass == "ovr")
-        self._strength: dict[str, Any] = {"alpha": alpha, "l1_ratio": l1_ratio}
-        self._labels = (whole.y, test[1] if test else None)
-        self._train = self._parts(whole.fresh(alpha=alpha, l1_ratio=l1_ratio))
-        self._test = self._parts(self._whole(test)) if test else []
-        self._optima: list[Optimum] = [pickle.loads(optimum) for optimum in optima]
-        if self._optima:  # the judge's kernels must not be loaded at some solver's expense
-            self._judge(0).score(self._train[0].zeros() + 1, 0.0, 0, 0.0)
+    def open_problem(self, spec: TaskSpec, data: Path, references: bytes | None) -> None:
+        """`references` are those of `certify`, or None if it is yet to be called."""
+        stop_all()  # an idle program would hold the last problem's data against this one's memory limit
+        self._data = data
+        self._rows = Shared(data / "rows")
+        self._copies: dict[str, Shared] = {}
+        self._warm: set[tuple[Attempt, int]] = set()
+        self._task = build_task(spec, Arrays(self._rows.load(), Shared(data / "test").load()))
+        if references:
+            self._task.references = pickle.loads(references)
+            objective = self._task.parts[0]
+            objective.predict(
+                objective.zeros() + 1
+            )  # the judge's kernels must not load at a solver's expense
 
     def certify(self, target_gap: float, budget: float, compile_limit: float) -> Certificate:
-        optima: list[Optimum] = []
         with Clock(self._beacon, 2 * budget + compile_limit, compile_limit).ignoring_compilation() as clock:
-            for left, part in zip(range(len(self._train), 0, -1), self._train, strict=True):
-                share_of_budget = max(budget - clock.elapsed, 0.1 * budget) / left
-                for _ in range(2):
-                    compilations = len(clock.pauses)
-                    clock.start()
-                    optimum = certify_optimum(
-                        part.fresh(), target_gap=target_gap, time_budget=share_of_budget
-                    )
-                    clock.stop()
-                    if optimum.is_certified(target_gap) or len(clock.pauses) == compilations:
-                        break  # or else compiling may have eaten its budget
-                optima.append(optimum)
-        separations = {optimum.separation for optimum in optima}
-        columns = {
-            **self._strength,
-            "optimum": sum(optimum.cost for optimum in optima),
-            "optimum_error": sum(optimum.error for optimum in optima),
-            "lower_bound": sum(optimum.lower_bound for optimum in optima),
-            "null_cost": sum(optimum.null_cost for optimum in optima),
-            "certified": all(optimum.is_certified(target_gap) for optimum in optima),
-            "separation": separations.pop() if len(separations) == 1 else "quasi",
-        }
-        return Certificate(columns, [pickle.dumps(optimum) for optimum in optima])
+            clock.start()
+            self._task.certify(target_gap, budget, lambda: len(clock.pauses))
+        return Certificate(self._task.columns(target_gap), pickle.dumps(self._task.references))
+
+    def setups(self, entry: Entry) -> list[Setup] | str:
+        """The entry's set-ups, or why it has none."""
+        solver, options = self._solvers[entry.solver, entry.env], pickle.loads(entry.options)
+        try:
+            return setups_of(solver, options, self._task, entry.dtype, entry.uses_defaults)
+        except Refusal as refused:
+            return str(refused)
 
     def search(
         self,
-        entry: Entry,
+        attempt: Attempt,
         part: int,
         limits: Limits,
         memory_limit: float,
         fits: Sequence[Checkpoint],
-        unreliable: Checkpoint | None,
+        unreliable: Work | None,
     ) -> Outcome:
-        solver = self._registry.solvers[entry.solver]
-        if refusal := solver.refusal(self._objective("rows", part), memory_limit):
+        asked = self._contestant(attempt, part, layout="rows")  # a copy in its layout may not be needed
+        if refusal := asked.solver.refusal(asked.objective, memory_limit):
             return Outcome("skipped", refusal)
+        trial = trial_for(self._task, part, self._contestant(attempt, part), limits, self._beacon)
         try:
-            found = self._trial(entry, part, limits).search(fits, unreliable)
+            found = trial.search(fits, unreliable)
         except Refusal as refused:
             return Outcome("skipped", str(refused))
-        self._warm.add((entry, part))
+        self._warm.add((attempt, part))
         return found
 
-    def repeat(
-        self, entry: Entry, part: int, limits: Limits, found: Checkpoint, steps: Sequence[int]
-    ) -> Repeat:
+    def repeat(self, attempt: Attempt, part: int, limits: Limits, work: Work) -> Repeat:
         warnings.simplefilter("ignore")  # the search has logged them, and printing would be on the clock
-        trial = self._trial(entry, part, limits)
-        if (entry, part) not in self._warm:  # the search was in a worker that has since died
+        trial = trial_for(self._task, part, self._contestant(attempt, part), limits, self._beacon)
+        if (attempt, part) not in self._warm:  # the search was in a worker that has since died
             trial.warm_up()
-            trial.repeat(found)
-            self._warm.add((entry, part))
-        return trial.repeat(found, steps)
+            trial.repeat(work)
+            self._warm.add((attempt, part))
+        return trial.repeat(work)
 
-    def score(self, iterates: Sequence[Array]) -> dict[str, float | None]:
-        return final_scores(self._train, self._test, self._labels, iterates, self._registry.metrics)
-
-    def grid(self, paths: Sequence[tuple[float, float]]) -> CostGrid:
-        return cost_grid(self._train[0], self._optima[0].w, paths)
-
-    def _trial(self, entry: Entry, part: int, limits: Limits) -> Trial:
-        solver = self._registry.solvers[entry.solver]
-        objective = self._objective(solver.layout, part)
-        return Trial(solver, pickle.loads(entry.options), objective, self._judge(part), limits, self._beacon)
-
-    def _judge(self, part: int) -> Judge:
-        return Judge(self._train[part], self._optima[part], self._test[part] if self._test else None)
-
-    def _objective(self, layout: str, part: int) -> Objective:
-        """An objective that shares nothing with any other but memory that cannot be written."""
-        if layout not in self._layouts:
-            if not (self._data / layout).exists():
-                rows = self._layouts["rows"].load()
-                share((self._whole(rows).fresh(layout=layout).X, *rows[1:]), self._data / layout)
-            self._layouts[layout] = Shared(self._data / layout)
-        return self._parts(self._whole(self._layouts[layout].load(), **self._strength))[part]
-
-    def _whole(self, rows: tuple[Any, Any, Any], **strength: Any) -> Objective:
-        X, y, weights = rows
-        problem = self._problem
-        return Objective(
-            X,
-            y,
-            sample_weight=weights,
-            fit_intercept=problem.fit_intercept,
-            n_classes=problem.n_classes,
-            seed=problem.seed,
-            **strength,
+    def score(self, iterates: Sequence[Array], points: Sequence[int | None]) -> Scored:
+        model = Model(self._task.parts, self._task.parts[0].y, iterates)
+        return Scored(
+            self._task.scores(iterates, points, self._registry.metrics), model.coef, model.intercept
         )
 
-    def _parts(self, whole: Objective) -> list[Objective]:
-        return whole.one_vs_rest() if self._problem.multiclass == "ovr" else [whole]
+    def grid(self, paths: Sequence[tuple[float, float]]) -> CostGrid:
+        assert isinstance(self._task, FitTask)
+        return cost_grid(self._task, paths)
+
+    def reference_path(self) -> ReferencePath:
+        assert isinstance(self._task, PathTask)
+        return reference_path(self._task)
+
+    def _contestant(self, attempt: Attempt, part: int, layout: str | None = None) -> Contestant:
+        """Its objective shares nothing with any other but memory that cannot be written."""
+        entry, setup = attempt.entry, attempt.setup
+        solver = self._solvers[entry.solver, entry.env]
+        return contestant_for(
+            self._task,
+            part,
+            solver,
+            setup.options(pickle.loads(entry.options)),
+            self._stored(setup.storage, layout or solver.layout),
+            draw=attempt.draw,
+            uses_defaults=entry.uses_defaults,
+            forget=self._first_states[entry.solver, entry.env].restore,
+        )
+
+    def _stored(self, storage: str | None, layout: str) -> Stored:
+        """Each copy of X is made once on a host, in a file that all of its workers map."""
+        objective = self._task.parts[0]
+        as_loaded = "sparse" if objective.is_sparse else "dense"
+        if (storage or as_loaded, layout) == (as_loaded, "rows"):
+            return Stored(self._rows.load().X)
+        name = f"{storage or as_loaded}-{layout}"
+        if name not in self._copies:
+            if not (self._data / name).exists():
+                share(stored(objective, storage, layout), self._data / name)
+            self._copies[name] = Shared(self._data / name)
+        return self._copies[name].load()
+
+
+def _in_env(solver: Solver, env: str) -> Solver:
+    """A program runs under the environment's interpreter. Any other solver has a whole worker there."""
+    return replace(solver, env=env) if env and isinstance(solver, ProgramSolver) else solver

@@ -1,0 +1,96 @@
+"""One entry's way to its row: the choice of its quickest set-up, its other seeds, and its repeats."""
+
+from collections.abc import Callable, Sequence
+from math import inf
+from statistics import median
+from time import monotonic
+
+from logitbench.contract import Setup
+from logitbench.runner.host.measurement import Measurement
+from logitbench.runner.messages import Attempt, Entry
+
+BEHIND = 2.5  # times the best so far, at which a set-up is dropped; its twin in float32 may be twice as quick
+LEAST_ALLOWANCE = 0.02  # seconds; a single time that is shorter may be mostly noise
+CLOSE = 2.0  # set-ups within this factor of the best are timed again before one is chosen
+PLAY_OFF_ROUNDS = 3
+SURE_SECONDS = 0.3  # one time of so long a run is good enough to choose by
+CLEAR_GAIN = 1.03  # by less than this, the plainer set-up is kept
+HOPEFUL_GAP = 1e2  # in targets: float32 cannot make up for a time-out that ended further off
+
+Measure = Callable[[Attempt], Measurement]
+
+
+class Entrant:
+    def __init__(self, entry: Entry, setups: Sequence[Setup], seeds: int, measure: Measure) -> None:
+        self.entry = entry
+        self.draws: list[Measurement] = []  # of the chosen set-up, one for each seed
+        self.tried: list[Measurement] = []
+        self.search_time = 0.0
+        self.allowance = inf
+        self._setups, self._seeds, self._measure = list(setups), seeds, measure
+
+    @property
+    def wants_repeat(self) -> bool:
+        return any(draw.wants_repeat for draw in self.draws)
+
+    @property
+    def typical(self) -> Measurement:
+        """The draw with the median time; of an even number, the slower of the middle two."""
+        return sorted(self.draws, key=Measurement.rank)[len(self.draws) // 2]
+
+    def search(self, allowance: float) -> None:
+        """No run may take more than `allowance` seconds."""
+        began, self.allowance = monotonic(), allowance
+        self.draws = [self._quickest_setup()]
+        self._draw_other_seeds()
+        self.search_time += monotonic() - began
+
+    def repeat(self) -> None:
+        first = self.draws[0]
+        had_converged = first.converged
+        for draw in self.draws:
+            if draw.wants_repeat:
+                draw.repeat()
+        if had_converged and not first.converged and len(self._setups) > 1:  # this set-up is not reliable
+            self._setups.remove(first.attempt.setup)
+            self.search(self.allowance)
+
+    def _quickest_setup(self) -> Measurement:
+        searched: dict[Setup, Measurement] = {}
+        best = inf
+        for setup in self._setups:
+            twin = searched.get(Setup("float64", setup.storage, setup.method))
+            if twin and twin.is_out_of_reach(HOPEFUL_GAP):
+                continue
+            searched[setup] = measured = self._measure(Attempt(self.entry, setup))
+            measured.search(min(self.allowance, max(BEHIND * best, LEAST_ALLOWANCE)))
+            if measured.converged:
+                best = min(best, measured.time)
+        self.tried += searched.values()
+        close = [found for found in searched.values() if found.converged and found.time <= CLOSE * best]
+        return _play_off(close) or min(searched.values(), key=Measurement.rank)
+
+    def _draw_other_seeds(self) -> None:
+        first = self.draws[0]
+        for draw in range(1, 1 if first.is_over else self._seeds):
+            measured = self._measure(first.attempt._replace(draw=draw))
+            measured.search(self.allowance)
+            self.tried.append(measured)
+            if draw == 1 and measured.went_as(first):  # it makes no use of the seed
+                return
+            self.draws.append(measured)
+
+
+def _play_off(contenders: list[Measurement]) -> Measurement | None:
+    """The quickest. These times only choose it: its row has repeats of its own, free of the winner's luck."""
+    if len(contenders) > 1 and min(found.time for found in contenders) < SURE_SECONDS:
+        for _ in range(PLAY_OFF_ROUNDS):
+            for found in contenders:
+                if found.converged:
+                    found.repeat()
+    times = {found: median(found.totals or [found.time]) for found in contenders if found.converged}
+    for found, time in times.items():
+        if time <= CLEAR_GAIN * min(times.values()):
+            found.repeats.clear()
+            return found
+    return None
