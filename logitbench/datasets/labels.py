@@ -66,8 +66,8 @@ class Labels:
         ]
         alike = defaultdict(list)
         for name in self.classes:
-            alike[str(name).casefold()].append(quoted(name))
-        apart = [" and ".join(names) for names in alike.values() if names[1:]]
+            alike[str(name).casefold()].append(name)
+        apart = [" / ".join(map(quoted, names)) for names in alike.values() if names[1:]]
         notes = [f"Merged spellings in {column}: {listed(merges, _MOST_SHOWN)}."] if merges else []
         if apart:
             notes.append(f"Kept apart in {column}, although only the case differs: {listed(apart)}.")

@@ -9,7 +9,6 @@ from logitbench.errors import InputError
 
 MAX_FEATURES = 100_000_000
 _BLOCK = 1 << 18  # numbers worked on at once, so that temporaries stay in cache
-_STATISTICS = {"median": np.median, "mean": np.mean, "zero": lambda values: 0.0}
 
 
 def is_sparse(X: Any) -> bool:
@@ -106,7 +105,13 @@ def fill_for(values: np.ndarray, impute: str) -> float | None:
     if impute == "error":
         return None
     present = values[~np.isnan(values)]
-    return float(_STATISTICS[impute](present)) if len(present) else 0.0  # type: ignore[operator]
+    if impute == "zero" or not len(present):
+        return 0.0
+    if impute == "mean":
+        return float(present.mean(dtype=np.float64))
+    # np.median takes ten times as long on a short column, and a wide table has many.
+    present.sort()
+    return (float(present[(len(present) - 1) // 2]) + float(present[len(present) // 2])) / 2
 
 
 def column_fills(X: Any, others: list[Any], impute: str) -> np.ndarray:

@@ -26,6 +26,7 @@ _NUMBER = {
 }
 # A single letter; a genotype, such as Aa, AaBb or A/a; or a short code with a capital inside, such as mM.
 _CASED_CODE = re.compile(r".|(?i:(?:([a-z])[/|]?\1++ ?)++)|[a-z]{1,2}[A-Z][A-Za-z]?")
+_WHOLE = re.compile(r"(-?\d+)[.,]0{1,2}")
 _LIST = re.compile(r"[1-9]?\d(?:,[1-9]?\d)+")
 _REMEMBERED = 1 << 12  # results, since the first rows and the names are looked at many times
 _CURRENCY = re.compile(r" ?[$€£¥₹] ?")
@@ -47,7 +48,6 @@ def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
-@lru_cache(_REMEMBERED)
 def fold(text: str) -> str:
     """`text` without its letter case, unless it is a code in which the case is what matters."""
     text = tidy(text)
@@ -137,8 +137,11 @@ class Spelling:
         if self.is_exact:
             return ["" if value in (self.missing or ()) else value for value in values]
         markers = self.markers()
-        keys = (fold(value) if self.fold_case else tidy(value) for value in values)
-        return ["" if key.lower() in markers else _WHOLE.sub(r"\1", key) for key in keys]
+        keys = map(fold if self.fold_case else tidy, values)
+        return ["" if key.lower() in markers else _without_zero_fraction(key) for key in keys]
 
 
-_WHOLE = re.compile(r"^(-?\d+)[.,]0{1,2}$")
+def _without_zero_fraction(text: str) -> str:
+    """`3` for `3.0`, which is how pandas writes whole numbers in a column that has a gap."""
+    whole = _WHOLE.fullmatch(text)
+    return whole[1] if whole else text

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
@@ -100,11 +99,10 @@ def test_read_table_leads_to_the_users_own_labels(write):
     keys = {"target": "churned", "categorical": "age", "keep": "signup", "drop": "city"}
     path = write("Report\n" + as_csv(rows, delimiter=";"))
     data, (X, y) = lb.read_data(path, test_size=0, standardize=True, **keys), lb.read_table(path, **keys)
-    model = make_pipeline(
-        lb.TableEncoder(standardize=True, keep="signup"), LogisticRegression(solver="newton-cholesky")
-    ).fit(X, y)
+    model = make_pipeline(lb.TableEncoder(standardize=True, keep="signup"), lb.LogitClassifierCV()).fit(X, y)
     np.testing.assert_allclose(dense(model[0].transform(X)), dense(data.X))
     assert y.tolist() == [data.classes[k] for k in data.y] and set(model.predict(X)) == {"no", "yes"}
+    assert pickle.loads(pickle.dumps(model)).predict(X).tolist() == model.predict(X).tolist()
     with pytest.raises(lb.InputError, match="use read_data"):
         lb.read_table(write("0 1:2\n1 1:3\n", "a.svm"))
 

@@ -203,3 +203,11 @@ def test_stated_limits(read, monkeypatch):
     for name, pack in (("a.csv", bytes), ("a.svm.gz", gzip.compress)):
         with pytest.raises(lb.InputError, match="a line is longer than 5 MB"):
             read(pack(b"x,y\n" + b"1" * 9_000_000), name)
+
+
+def test_a_stray_cell_far_from_the_table(read):
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"], book.active["XFD700"] = "x", 1
+    book.save(stream)
+    with pytest.raises(lb.InputError, match="stray cell"):
+        read(stream.getvalue(), "a.xlsx")

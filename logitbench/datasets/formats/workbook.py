@@ -17,6 +17,9 @@ from logitbench.datasets.text import is_ambiguous, name_key, written
 from logitbench.errors import InputError, unknown_name
 from logitbench.wording import listed, quoted
 
+# A filled cell takes a few bytes of the file, so a sheet past both of these is nearly all empty.
+_LARGE_SHEET, _MOST_CELLS_PER_BYTE = 10_000_000, 100
+
 
 class _Sheet(NamedTuple):
     name: str
@@ -33,7 +36,7 @@ def read(file: DataFile, spec: DatasetSpec) -> Table:
             sheet, names = _chosen(_sheets(book, spec, file), spec), book.sheet_names
     except CalamineError as error:
         raise InputError(
-            f"{file}: cannot read it as a workbook: {error}; if it is text, set `format`"
+            f"{file}: cannot read it as a workbook: {error}. If it is text, set `format`"
         ) from None
     origin = f"{file}, sheet {quoted(sheet.name)}"
     layout = find_layout(sheet.head, spec, origin)
@@ -60,6 +63,11 @@ def _sheets(book: CalamineWorkbook, spec: DatasetSpec, file: DataFile) -> Iterat
     for name in names:
         knows_merges = file.ending != ".ods"
         sheet = book.get_sheet_by_name(name, load_merged_cells=knows_merges)
+        if sheet.height * sheet.width > max(_LARGE_SHEET, _MOST_CELLS_PER_BYTE * file.binary.stat().st_size):
+            raise InputError(
+                f"{file}: the sheet {quoted(name)} spans {sheet.height:,} rows and {sheet.width:,} columns "
+                "but is nearly empty; delete the stray cell at its far end, or choose another `sheet`"
+            )
         rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
         above, left = sheet.start or (0, 0)
         # A cell that is merged down over several rows is stored in the first, and is the value of each.
