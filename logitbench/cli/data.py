@@ -19,17 +19,35 @@ _LISTED = 60  # columns
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
-@click.command("data")
-@click.argument("file", type=_FILE)
-@click.option("--target", metavar="COLUMN", help="The label column, by name or number.")
-@click.option(
+def _setting(text: str) -> tuple[str, Any]:
+    from logitbench.datasets.text import any_number
+
+    key, is_pair, value = (part.strip(" ") for part in text.partition("="))
+    if not is_pair or key == "path":
+        raise click.BadParameter(f"{text!r} is not KEY=VALUE, with a key other than path", param_hint="--set")
+    if value.startswith("[") and value.endswith("]"):
+        return key, [item.strip() for item in value[1:-1].split(",") if item.strip()]
+    if value.startswith("{") and value.endswith("}"):
+        pairs = (item.rpartition(":") for item in value[1:-1].split(","))
+        return key, {name.strip(): any_number(number) for name, _, number in pairs}
+    return key, value
+
+
+set_option = click.option(
     "--set",
     "settings",
     multiple=True,
+    callback=lambda context, option, texts: dict(map(_setting, texts)),
     metavar="KEY=VALUE",
     help="A key of a suite's data set, such as drop=[id,email] or test_path=test.csv. Repeatable.",
 )
-def command(file: Path, target: str | None, settings: tuple[str, ...]) -> None:
+
+
+@click.command("data")
+@click.argument("file", type=_FILE)
+@click.option("--target", metavar="COLUMN", help="The label column, by name or number.")
+@set_option
+def command(file: Path, target: str | None, settings: dict[str, Any]) -> None:
     """Show how a data file is read.
 
     Every row counts as a training row, unless you set test_size or test_path.
@@ -38,7 +56,7 @@ def command(file: Path, target: str | None, settings: tuple[str, ...]) -> None:
     from logitbench.datasets.dataset import NoTargetError
     from logitbench.datasets.load import spec_for_file
 
-    keys = {"target": target, **dict(map(_setting, settings))}
+    keys = {"target": target, **settings}
     spec = spec_for_file(file, **(keys if "test_path" in keys else {"test_size": 0, **keys}))
     try:
         dataset = load_dataset(spec, {}, seed=0, progress=sys.stderr.isatty())
@@ -49,15 +67,6 @@ def command(file: Path, target: str | None, settings: tuple[str, ...]) -> None:
     else:
         _summarise(file, dataset)
         _show(dataset.columns, dataset.notes)
-
-
-def _setting(text: str) -> tuple[str, Any]:
-    key, is_pair, value = (part.strip(" ") for part in text.partition("="))
-    if not is_pair or key == "path":
-        raise click.BadParameter(f"{text!r} is not KEY=VALUE, with a key other than path", param_hint="--set")
-    if value.startswith("[") and value.endswith("]"):
-        return key, [item.strip() for item in value[1:-1].split(",") if item.strip()]
-    return key, value
 
 
 def _say(line: str = "") -> None:

@@ -55,6 +55,7 @@ def test_settings(write):
     path = write(as_csv(customers()))
     result = data(path, "--target", "8", "--set", "drop=[plan, 5]", "--set", f"test_path={path}")
     assert "60 rows x 2 features (dense), and 60 test rows" in result.output
+    assert "'yes' by 2.5" in data(path, "--target", "8", "--set", "class_weight={yes: 2.5}").output
     assert data(path, "--set", "drop").exit_code == data(path, "--set", "header=maybe").exit_code == 2
 
 

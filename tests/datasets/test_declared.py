@@ -104,3 +104,9 @@ def test_arff_is_split_as_weka_splits_it(read, form):
 def test_arff_rows_that_break_the_header(read, row, message):
     with pytest.raises(lb.InputError, match=f"line 7.*{message}"):
         read(f"{HEADER}1,a,hId\n{row}\n", "a.arff")
+
+
+@pytest.mark.parametrize("rows", ["1,''\n2,a\n3,?\n", "{0 1}\n{0 2,1 a}\n{0 3,1 ?}\n"])
+def test_a_declared_empty_class_is_a_class(read, rows):
+    data = read("@attribute x real\n@attribute y {'',a}\n@data\n" + rows, "a.arff")
+    assert data.classes == ["(empty)", "a"] and len(data.y) == 2

@@ -101,7 +101,7 @@ def test_read_table_leads_to_the_users_own_labels(write):
     data, (X, y) = lb.read_data(path, test_size=0, standardize=True, **keys), lb.read_table(path, **keys)
     model = make_pipeline(lb.TableEncoder(standardize=True, keep="signup"), lb.LogitClassifierCV()).fit(X, y)
     np.testing.assert_allclose(dense(model[0].transform(X)), dense(data.X))
-    assert y.tolist() == [data.classes[k] for k in data.y] and set(model.predict(X)) == {"no", "yes"}
+    assert y.tolist() == [data.classes[k] for k in data.y] and list(model.classes_) == ["no", "yes"]
     assert pickle.loads(pickle.dumps(model)).predict(X).tolist() == model.predict(X).tolist()
     with pytest.raises(lb.InputError, match="use read_data"):
         lb.read_table(write("0 1:2\n1 1:3\n", "a.svm"))

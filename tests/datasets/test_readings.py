@@ -46,6 +46,10 @@ def test_a_zero_padded_code_is_noticed_wherever_it_is(read):
     assert read("x,y\n" + "1.5,7\n2.5,8\n" * 500 + "1,07\n").classes == ["07", "7", "8"]
 
 
+def test_codes_that_are_too_long_for_a_float_stay_apart(read):
+    assert len(read("x,y\n" + f"1.5,{2**53}\n2.5,{2**53 + 1}\n" * 9).classes) == 2
+
+
 @pytest.mark.parametrize("delimiter", ",;\t")
 def test_lists_of_options_are_not_taken_for_fractions(read, delimiter):
     text = with_column(["1", "2", "3", "1,2", "2,3"] * 4, delimiter=delimiter)
@@ -122,6 +126,8 @@ def test_backslashes(read):
     rows = "x,c,y\n" + '1.5,"a",0\n2.5,"b",1\n' * 200
     assert "c=C:\\" in read(rows.replace('"b"', '"C:\\"')).feature_names
     assert 'c=9" pan' in read(rows.replace('"b"', '"9\\" pan"')).feature_names
+    dump = read("x,c,y\n" + '1.5,"a\\" \\\\b",0\n\\N,\\N,1\n' * 9)
+    assert dump.feature_names == ["x", 'c=a" \\b', "c=(missing)"]
     late = rows + '3,"9\\", round",1\n'
     with pytest.raises(lb.InputError, match=r"line 402.*`backslash_escapes`"):
         read(late)
@@ -145,7 +151,7 @@ def zipped(files):
 
 
 def test_archives(read, write, tmp_path):
-    one = zipped({"d/": "", "d/churn.csv": CLEAN, "__MACOSX/d/._churn.csv": "\0"})
+    one = zipped({"d/": "", "README": "x", "d/churn.csv": CLEAN, "__MACOSX/d/._churn.csv": "\0"})
     assert_is_customers(read(one, "download.zip", target="churned"))
     with pytest.raises(lb.InputError, match="cannot unpack"):
         read(one[:-30], "download.zip")

@@ -15,7 +15,7 @@ from logitbench.datasets.formats.arff_syntax import MISSING, Arff, Row, unquoted
 from logitbench.datasets.formats.file import DataFile
 from logitbench.datasets.spec import DatasetSpec
 from logitbench.datasets.tables.encoding import MISSING_LEVEL
-from logitbench.datasets.tables.table import Column, Table, text_arrays
+from logitbench.datasets.tables.table import EMPTY_LEVEL, Column, Table, text_arrays
 from logitbench.errors import InputError
 from logitbench.wording import listed, quoted
 
@@ -96,7 +96,9 @@ def _matrix(arff: Arff, target: int, spec: DatasetSpec) -> Arrays:
         raise InputError(f"{origin}: the target of a sparse file must be declared nominal or numeric")
     y = _values_of(stored, target)
     if levels := attributes[target].levels:
-        y = np.array([*levels, ""])[np.nan_to_num(y, nan=len(levels)).astype(int)]
+        y = np.array([*(level or EMPTY_LEVEL for level in levels), ""])[
+            np.nan_to_num(y, nan=len(levels)).astype(int)
+        ]
     dropped = [name for name in spec.drop if name in names]
     not_features = {target, *map(names.index, dropped)}
     if spec.weight is not None:

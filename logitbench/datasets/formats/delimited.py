@@ -34,7 +34,8 @@ def read(file: DataFile, spec: DatasetSpec) -> Table:
 
     arrays = None
     # Arrow takes a quotation mark after a space for part of the value.
-    if text.delimiter != " " and text.delimiter.isascii() and f'{text.delimiter} "' not in sample:
+    is_tidy = text.delimiter != " " and f'{text.delimiter} "' not in sample
+    if is_tidy and text.delimiter.isascii() and not text.escape:
         arrays = read_in_bulk(text, layout, body, decimal, spec)
     skips_blank_rows = arrays is None
     if arrays is None:
@@ -47,7 +48,7 @@ def read(file: DataFile, spec: DatasetSpec) -> Table:
     form = f"Read as text separated by {DELIMITER_NAMES.get(text.delimiter, repr(text.delimiter))}"
     notes = [*file.notes, f"{form}{', with decimal commas' if decimal == ',' else ''}.", *layout.notes]
     if text.escape:
-        notes.append("Took a backslash to mean that the next character is part of the value.")
+        notes.append("Took a quotation mark or a separator after a backslash for part of the value.")
     table = Table(str(file), columns_of(layout.names, arrays), place, notes, bool(layout.header), decimal)
     if any(_holds_a_row(column.words, text.delimiter, layout.width) for column in table.columns):
         for _ in text.records(layout.first_line, strict=True):

@@ -95,7 +95,6 @@ def _read(
         ),
         arrow_csv.ParseOptions(
             delimiter=text.delimiter,
-            escape_char=text.escape or False,
             newlines_in_values=pa.string() in types,
         ),
         arrow_csv.ConvertOptions(

@@ -1,6 +1,7 @@
 """How a CSV file parts its fields, and its rows as Python's csv module reads them."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from io import StringIO
@@ -46,6 +47,8 @@ class Text:
 
     def _parse(self, lines: Iterable[str], first_line: int, strict: bool = False) -> Iterator[Record]:
         is_spaced, line = self.delimiter == " ", first_line
+        if self.escape:  # a backslash before a letter, as in the \N of a missing value, protects nothing
+            lines = (re.sub(r"(\\\\)|\\(?=\w)", r"\\\\", text) for text in lines)
         reader = csv.reader(
             (text.strip() + "\n" for text in lines) if is_spaced else lines,
             delimiter=self.delimiter,

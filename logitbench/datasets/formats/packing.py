@@ -16,6 +16,7 @@ from logitbench.wording import listed, quoted
 
 # zipfile raises RuntimeError for a password, and for a method of compression that it lacks.
 _FAULTS = (OSError, EOFError, RuntimeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, tarfile.TarError)
+_NOT_DATA = (".", "readme", "license", "licence")  # macOS adds hidden files to the archives that it makes
 
 
 def _open_zstd(packed: IO[bytes]) -> Any:
@@ -57,8 +58,7 @@ def unpacking(path: Path, packed: IO[bytes], member: str | None) -> Iterator[tup
 
 
 def _chosen(names: list[str], member: str | None, path: Path) -> str:
-    # macOS adds hidden files to the archives that it makes.
-    names = [name for name in names if not PurePosixPath(name).name.startswith(".")]
+    names = [name for name in names if not PurePosixPath(name).name.lower().startswith(_NOT_DATA)]
     if member in names:
         return member
     found = [name for name in names if member in (None, PurePosixPath(name).name)]

@@ -17,6 +17,7 @@ _MOST_MARKS = 3  # distinct words among numbers, which may well be marks for a m
 _LONGEST_MEASUREMENT = 15  # digits
 _MANY_IDS = 100  # distinct values, which under a name such as `user_id` are no quantity even if they repeat
 _LONG_RUN, _SHORT_RUN = 50, 5  # rows
+_DELETED_SHARE = 0.2  # the most of a counter's steps that may skip numbers
 
 _INDEX_NAME = re.compile(r"unnamed:\d+|index|idx|level0|#|\.\.\.1|row\.?(id|no|num|number|names?)?")
 _ID_NAME = re.compile(r"(?:^|[\W_])(?:id|uuid|guid|key)$|^id[\W_]", re.IGNORECASE)
@@ -94,8 +95,8 @@ def _holds_codes(column: Column, census: _Census) -> bool:
     """Whether the digits name things and do not measure them."""
     if census.words and _is_id_name(column.name):
         return True
-    if census.is_near_unique and any(len(k) > _LONGEST_MEASUREMENT and k.isdecimal() for k in census.numbers):
-        return True
+    if any(len(key) > _LONGEST_MEASUREMENT and key.isdecimal() for key in census.numbers):
+        return not census.has_fractions
     is_zero_padded = pc.any(pc.match_substring_regex(column.words, r"^\s*0\d+\s*$")).as_py()
     return is_zero_padded and not census.has_fractions
 
@@ -168,7 +169,7 @@ def _counts_rows(values: np.ndarray, is_first: bool) -> bool:
     if not (is_first or starts_at_one) or len(values) < shortest or values[1] <= values[0]:
         return False
     steps = np.diff(values)
-    return bool(steps.min() > 0 and np.count_nonzero(steps > 1) <= max(1, len(values) // 5) < len(values) / 4)
+    return bool(steps.min() > 0 and np.count_nonzero(steps > 1) <= _DELETED_SHARE * len(values))
 
 
 def _is_near_unique(distinct: int, cells: int) -> bool:

@@ -127,8 +127,10 @@ def _refuse_more_header_rows(header: Record, body: list[Record], head: Head, ori
 
 
 def _fitted(names: list[str], body: list[Record]) -> list[str]:
-    """The header, mended if it and the rows differ by a final separator or by R's column of row names."""
+    """The header, mended if it and the rows differ by a comment mark, a last separator or R's row names."""
     width, _ = usual_width(body)
+    if len(names) == width + 1 and names[0].strip() in ("#", "%"):
+        return names[1:]
     if len(names) == width - 1:
         rows = [record.cells for record in body if len(record.cells) == width]
         if not any(cells[-1].strip() for cells in rows):

@@ -17,6 +17,7 @@ from logitbench.wording import counted, listed, quoted
 
 _CELLS_AT_ONCE = 1 << 20
 ROWS_WORTH_THREADS = 20_000
+EMPTY_LEVEL = "(empty)"  # the name of a declared level that is the empty string
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ def _level_name(level: object) -> str:
         return str(level).lower()
     if isinstance(level, float):
         return written(level)
-    return "" if level is None else str(level)
+    return "" if level is None else str(level) or EMPTY_LEVEL
 
 
 @dataclass
