@@ -75,6 +75,7 @@ def test_a_few_numbers_among_an_unknown_mark(read, numbers):
 @pytest.mark.parametrize("labels", [["oak", "ash"], [0, 1]])
 def test_a_header_of_wavelengths(read, names, labels):
     data = read(as_csv([[labels[i % 2], *row] for i, row in enumerate(NUMBERS)], ["wood", *names]), target=1)
+    assert "Took line 1 for the header, although it holds numbers." in data.notes
     np.testing.assert_array_equal(data.X, NUMBERS)
 
 

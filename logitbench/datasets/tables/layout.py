@@ -52,6 +52,8 @@ def find_layout(records: list[Record], spec: DatasetSpec, origin: str) -> Layout
         _refuse_more_header_rows(header, body, head, origin)
     elif spec.header_rows > 1:
         notes.append(f"Skipped {counted(spec.header_rows - 1, 'row')} of the header, below the names.")
+    if spec.header is None and any(any_number(cell) is not None for cell in header.cells):
+        notes.append(f"Took line {header.line} for the header, although it holds numbers.")
     names = _fitted(header.cells, body)
     return Layout(names, len(names), body[0].line, notes)
 

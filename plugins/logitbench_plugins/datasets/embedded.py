@@ -1,7 +1,8 @@
 """A seeded generator of data like a neural network's embeddings, on which people fit linear probes.
 
-A row is a common offset, plus its class's centre, plus noise. The constants were fitted to the sentences of
-BANKING77 as embedded by all-MiniLM-L6-v2, whose rows have unit length.
+A row is a common offset, plus its class's centre, plus noise. The constants were chosen to imitate the
+sentences of BANKING77 as embedded by all-MiniLM-L6-v2: their spectrum, the accuracy of a probe, and the
+iterations that L-BFGS takes.
 """
 
 from __future__ import annotations
