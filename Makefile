@@ -1,6 +1,11 @@
-PYTHON ?= python3
 VENV ?= .venv
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := $(VENV)/Scripts
+else
+PYTHON ?= python3
 BIN := $(VENV)/bin
+endif
 SUITE ?= suites/breast_cancer.yaml
 
 # Each set of extras is installed once, and again when pyproject.toml changes.
@@ -20,15 +25,16 @@ lint: $(VENV)/.has-lint $(INSTALLED) ## Check style, types and the direction of 
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-peers: $(VENV)/.has-peers ## Install the other libraries; LIBLINEAR needs a C++ compiler
+peers: $(VENV)/.has-peers ## Install the other libraries, R's glmnet and adelie; LIBLINEAR needs a C++ compiler
+	bash .ci/install-programs "$(VENV)"
 
 race: peers ## Race the estimator against them, on the data files in $LOGITBENCH_DATA
 	$(BIN)/logitbench run suites/race.yaml
 
-$(BIN)/python:
+$(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.has-%: pyproject.toml | $(BIN)/python
+$(VENV)/.has-%: pyproject.toml | $(VENV)/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet --editable ".$(if $(filter core,$*),,[$*])"
 	touch $@
 

@@ -23,7 +23,10 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: ${{ matrix.python }}
+          # The last is the default. adelie needs a Python before 3.13 for its own environment.
+          python-version: |
+            3.12
+            ${{ matrix.python }}
       - run: .ci/run
       - uses: actions/upload-artifact@v4
         if: always()

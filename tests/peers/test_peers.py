@@ -1,6 +1,5 @@
 """Each adapter against the real library."""
 
-import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -10,26 +9,21 @@ import pytest
 from ruamel.yaml import YAML
 from scipy import sparse
 from sklearn.datasets import load_breast_cancer, load_wine
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import KFold, ShuffleSplit
 from sklearn.preprocessing import scale
 
 import logitbench as lb
 from doc_examples import ROOT
+from installed_peers import PEERS, peer
 from logitbench.check import check
 from logitbench.check.cases import CASES
 from logitbench.optimum import certify_optimum
 from logitbench.trial import Limits, replay, search
-from logitbench_plugins.peers import logitbench_solvers
 from problems import STRENGTHS, small_problem
 
-PEERS = {solver.name: solver for solver in logitbench_solvers()}
 LIBRARIES = {"sklearn", "scipy", "numba", "pandas", *(m for peer in PEERS.values() for m in peer.requires)}
 LIMITS = Limits(target_gap=1e-8, timeout=60)
-
-
-def peer(name):
-    if missing := PEERS[name].not_installed():
-        (pytest.fail if os.environ.get("LOGITBENCH_REQUIRE_PEERS") else pytest.skip)(missing)
-    return PEERS[name]
 
 
 def standardised(load, **settings):
@@ -160,7 +154,7 @@ def test_cyanure_is_right_on_enough_rows_to_change_its_method(penalty, classes, 
 
 
 def test_cyanure_refuses_a_named_method_that_would_be_wrong():
-    with pytest.raises(lb.Refusal, match="doubles the l2 term"):
+    with pytest.raises(lb.Refusal, match="misses the optimum"):
         peer("cyanure").prepare(small_problem("elasticnet", intercept=False), {"method": "miso"})
 
 
@@ -195,3 +189,143 @@ def test_r_glm_gives_the_log_odds_of_a_two_by_two_table():
     x, y = np.array([[0.0], [0], [1], [1]]), [0, 1, 0, 1]
     found = solved(peer("r-glm"), lb.Objective(x, y, sample_weight=[30, 10, 5, 15]))
     np.testing.assert_allclose(found.w, [np.log(9), np.log(1 / 3)], atol=1e-3)
+
+
+# Set-ups, defaults, paths and cross-validation. They share this file, and so skglm's compilation.
+
+
+def words(name, objective, options=None, **pins):
+    return [setup.words for setup in PEERS[name].setups(objective, options or {}, **pins)]
+
+
+def test_a_table_stored_sparse_is_also_offered_dense_and_centred():
+    one_hot = lb.Objective(sparse.csr_array(np.eye(5)[np.arange(100) % 5]), np.arange(100) % 2, alpha=0.01)
+    assert words("sklearn-lbfgs", one_hot) == [
+        "float64, sparse",
+        "float32, sparse",
+        "float64, dense, centred",
+        "float32, dense, centred",
+    ]
+    assert words("sklearn-lbfgs", one_hot.fresh(fit_intercept=False), dtype="float64")[1] == "float64, dense"
+    assert words("statsmodels", one_hot) == ["dense, centred"]
+    assert words("r-glmnet", one_hot, {"method": "direct"}) == ["sparse, direct", "dense, direct"]
+    assert words("r-glmnet", one_hot, task="path") == ["sparse", "dense"]
+    assert words("celer", one_hot, dtype="float32") == []
+
+
+@pytest.mark.parametrize("name", ["liblinear", "sklearn-liblinear"])
+def test_the_dual_solver_serves_l2_with_no_intercept(name):
+    objective = standardised(load_breast_cancer, fit_intercept=False)
+    assert words(name, objective) == ["dense, primal", "dense, dual"]
+    assert words(name, objective.fresh(l1_ratio=1.0)) == ["dense, primal"]
+    solved(peer(name), objective, method="dual")
+    with pytest.raises(lb.Refusal, match="only the penalty l2"):
+        peer(name).prepare(objective.fresh(l1_ratio=1.0), {"method": "dual"})
+
+
+@pytest.mark.parametrize(
+    ("name", "method"),
+    [("glum", "irls-cd"), ("glum", "lbfgs"), ("statsmodels", "irls"), ("statsmodels", "lbfgs")],
+)
+def test_a_method_that_survives_a_singular_hessian_is_offered(name, method):
+    objective = small(lambda X: X[:, 0])
+    assert method in {setup.method for setup in peer(name).setups(objective, {})}
+    solved(peer(name), objective, method=method)
+
+
+def test_glum_takes_wide_l2_problems_by_lbfgs():
+    wide = lb.Objective(sparse.eye_array(100, 200_000, format="csr"), np.arange(100) % 2, alpha=0.01)
+    assert peer("glum").refusal(wide, 4e9) is None
+    assert {setup.method for setup in peer("glum").setups(wide, {})} == {"lbfgs"}
+    solved(peer("glum"), wide, method="lbfgs")
+
+
+@pytest.mark.parametrize("name", ["sklearn-lbfgs", "sklearn-saga", "cyanure", "glum", "adelie"])
+def test_given_float32_it_computes_in_it(name):
+    solver, objective = peer(name), small(alpha=0.01, fit_intercept=False)
+    level = 30 if solver.ladder.kind == "iterations" else 1e-5
+    single, double = (
+        solver.prepare(objective, {"dtype": dtype})(level).w for dtype in ("float32", "float64")
+    )
+    assert (single == single.astype(np.float32)).all()
+    assert (double != double.astype(np.float32)).any()
+    np.testing.assert_allclose(single, double, atol=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_the_defaults_are_those_of_the_library():
+    X, y = load_breast_cancer(return_X_y=True)
+    X, y = X[:512], y[:512]  # so that alpha and C convert without rounding
+    objective, shipped = lb.Objective(X, y, alpha=1 / 512), LogisticRegression().fit(X, y)
+    fit = peer("sklearn-lbfgs").prepare(objective, {})(None)
+    assert fit.iterations == 100
+    np.testing.assert_allclose(fit.w, objective.pack(shipped.coef_, shipped.intercept_))
+
+
+def test_r_glmnet_returns_to_its_defaults_after_a_tight_fit():
+    fit = peer("r-glmnet").prepare(standardised(load_breast_cancer), {})
+    shipped, tight, again = (fit(level).w for level in (1e-7, 1e-14, None))
+    assert (shipped == again).all()
+    assert (tight != again).any()
+
+
+PATH_PEERS = [name for name, solver in PEERS.items() if solver.path_function]
+
+
+def path_problem(solver):
+    """The first of these that it takes, and glmnet's grid for it."""
+    for load, settings in [
+        (load_wine, {"l1_ratio": 0.5}),
+        (load_breast_cancer, {"l1_ratio": 0.5}),
+        (load_breast_cancer, {"l1_ratio": 1.0, "fit_intercept": False}),
+        (load_wine, {}),
+    ]:
+        objective = standardised(load, **settings).fresh(layout=solver.layout)
+        if not solver.refusal(objective):
+            return objective, objective.alpha_max(objective.l1_ratio or 1.0) * np.geomspace(1, 0.03, 6)
+    raise AssertionError("it takes none")
+
+
+def tight(solver):
+    return 1e-14 if solver.ladder.last < 1e-14 else 1e-8
+
+
+def assert_optimal(objective, alphas, iterates):
+    for alpha, w in zip(alphas, iterates, strict=True):
+        at_alpha = objective.fresh(alpha=alpha)
+        assert certify_optimum(at_alpha).gap(at_alpha.value(w)) < 1e-7, alpha
+
+
+@pytest.mark.parametrize("name", PATH_PEERS)
+def test_its_path_is_optimal_at_every_point(name):
+    solver = peer(name)
+    objective, alphas = path_problem(solver)
+    path = solver.prepare_path(objective, alphas, {})(tight(solver))
+    assert_optimal(objective, alphas, path.iterates(objective))
+
+
+@pytest.mark.parametrize("name", ["r-glmnet", "sklearn-lbfgs", "sklearn-saga"])
+def test_its_cross_validation_is_optimal_on_the_given_folds(name):
+    solver = peer(name)
+    objective, alphas = path_problem(solver)
+    splits = KFold(4, shuffle=True, random_state=0).split(objective.y)
+    folds = [lb.Fold(train, test, alphas) for train, test in splits]
+    found = solver.prepare_cv(objective, alphas, folds, {})(tight(solver))
+    for fold, path in zip(folds, found.folds, strict=True):
+        assert_optimal(objective.on_rows(fold.train), alphas, path.iterates(objective))
+    assert found.chosen == len(alphas) - 1  # these penalties are all too strong
+    assert_optimal(objective, alphas[-1:], [found.w])
+
+
+def test_cv_glmnet_leaves_to_the_harness_the_folds_that_it_cannot_take():
+    solver = peer("r-glmnet")
+    objective, alphas = path_problem(solver)
+
+    def takes(splitter, scale=1.0):
+        folds = [lb.Fold(train, test, scale * alphas) for train, test in splitter.split(objective.y)]
+        return solver.prepare_cv(objective, alphas, folds, {}) is not None
+
+    assert takes(KFold(3))
+    assert not takes(KFold(2))
+    assert not takes(KFold(3), scale=1.5)
+    assert not takes(ShuffleSplit(3, random_state=0))

@@ -36,7 +36,7 @@ def _sound_method(objective: lb.Objective, method: Method) -> Method:
         and not objective.fit_intercept
         and method.endswith(("auto", "miso"))
     ):
-        stand_in, fault = "qning-svrg", "doubles the l2 term of an elastic net with no intercept"
+        stand_in, fault = "qning-svrg", "misses the optimum of an elastic net with no intercept"
     else:
         return method
     if method != "auto":

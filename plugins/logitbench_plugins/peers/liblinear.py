@@ -60,7 +60,7 @@ def liblinear(objective: lb.Objective, *, method: Literal["primal", "dual"] = "p
         if tolerance:
             settings.eps = tolerance
         model = train(rows, settings)
-        w = np.ctypeslib.as_array(model.w, (objective.size,)) * model.label[0]  # w favours the first label
+        w = np.ctypeslib.as_array(model.w, (objective.size,)).copy()  # the model frees its own
         counts = ITERATION_COUNT.findall(b"".join(log))
         return lb.Fit(w, int(counts[-1]) if counts else 0)
 

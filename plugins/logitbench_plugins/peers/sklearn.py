@@ -51,6 +51,20 @@ class _Model:
             C=C, l1_ratio=l1_ratio, warm_start=warm_start, **self.settings(tolerance)
         )
 
+    def intercept(self, coef: Any, intercept: Any, tolerance: common.Level, rows: Any = slice(None)) -> Any:
+        """saga stops as soon as every coefficient is zero. It is then given the best intercept."""
+        import numpy as np
+
+        is_cut_short = self.shared["solver"] == "saga" and self.objective.fit_intercept and not coef.any()
+        if not (tolerance and is_cut_short):
+            return intercept
+        weights = None if self.weights is None else self.weights[rows]
+        log_counts = np.log(np.bincount(self.y[rows], weights, self.objective.n_classes))
+        return log_counts if self.objective.n_classes > 2 else log_counts[1:] - log_counts[0]
+
+    def w(self, fitted: Any, tolerance: common.Level) -> Any:
+        return self.objective.pack(fitted.coef_, self.intercept(fitted.coef_, fitted.intercept_, tolerance))
+
     def fitted(self, estimator: Any) -> Any:
         return estimator.fit(self.X, self.y, sample_weight=self.weights)
 
@@ -68,7 +82,7 @@ def _single(model: _Model) -> common.Fitter:
         except Warning as warning:
             cause = str(warning).partition(". It will")[0]
             raise lb.Refusal(f"It would switch to lbfgs. {cause}.") from None
-        return lb.Fit(objective.pack(fitted.coef_, fitted.intercept_), int(fitted.n_iter_.max()))
+        return lb.Fit(model.w(fitted, tolerance), int(fitted.n_iter_.max()))
 
     return fit
 
@@ -88,7 +102,8 @@ def _warm_started(model: _Model, alphas: Any) -> common.PathFitter:
         with config_context(assume_finite=bool(tolerance), skip_parameter_validation=bool(tolerance)):
             for estimator.C in Cs:
                 model.fitted(estimator)
-                record.add(estimator.coef_, estimator.intercept_, estimator.n_iter_.max())
+                intercept = model.intercept(estimator.coef_, estimator.intercept_, tolerance)
+                record.add(estimator.coef_, intercept, estimator.n_iter_.max())
         return record.result()
 
     return fit
@@ -126,8 +141,14 @@ def _cross_validated(
         chosen = int(sum(found.scores_.sum(axis=0)[0] for found in searches).argmax())
         paths = [path[0] for found in searches for path in found.coefs_paths_]
         final = searches[0] if shares_Cs else model.fitted(model.estimator(Cs[chosen], tolerance))
-        fits = [lb.PathFit(path[..., :p], path[..., p:]) for path in paths]
-        return lb.CrossValidation(fits, chosen, objective.pack(final.coef_, final.intercept_))
+        fits = [
+            lb.PathFit(
+                path[..., :p],
+                [model.intercept(at[:, :p], at[:, p:].ravel(), tolerance, fold.train) for at in path],
+            )
+            for path, fold in zip(paths, folds, strict=True)
+        ]
+        return lb.CrossValidation(fits, chosen, model.w(final, tolerance))
 
     return fit
 

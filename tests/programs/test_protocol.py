@@ -1,0 +1,176 @@
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+from threadpoolctl import threadpool_limits
+
+import logitbench as lb
+from logitbench.optimum import certify_optimum
+from logitbench.programs import ProgramError, stop_all
+from logitbench.programs.timing import LATENCY, ClockCheck
+from problems import small_problem
+
+SCRIPT = Path(__file__).with_name("moody.py")
+DECLARATION = {
+    "options": {"mood": "well", "note": ""},
+    "penalties": ("l2",),
+    **dict.fromkeys(("sparse", "multinomial", "weights", "intercept"), False),
+}
+MOODY = lb.command_solver("moody", [sys.executable, SCRIPT], lb.Ladder("iterations", 1, 16), **DECLARATION)
+PROBLEM = small_problem("l2", intercept=False)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _no_program_is_left():
+    yield
+    stop_all()
+
+
+def fit(objective=PROBLEM, solver=MOODY, **options):
+    return solver.prepare(objective, options)(8)
+
+
+def assert_solves(objective, w):
+    assert objective.value(w) == pytest.approx(certify_optimum(objective).cost, abs=1e-10)
+
+
+def test_a_program_starts_once_and_is_charged_its_own_time():
+    first = fit()
+    running = psutil.Process().children()
+    assert_solves(PROBLEM, fit().w)
+    assert psutil.Process().children() == running
+    assert first.iterations == 8
+    assert MOODY.charged(first, 100.0) == first.seconds < 10
+
+
+def test_fits_that_are_prepared_together_each_get_their_own_problem():
+    problems = [PROBLEM, PROBLEM.fresh(alpha=1.0)]
+    fits = [MOODY.prepare(problem, {}) for problem in problems]
+    for problem, prepared in zip(problems, fits, strict=True):
+        assert_solves(problem, prepared(8).w)
+
+
+@pytest.mark.parametrize(
+    ("mood", "message"),
+    [
+        ("die", "exited with status 3 before it answered 'fit 8'"),
+        ("short", "wrong size"),
+        ("mute", "without writing the file w"),
+        ("bad-sparse", "sparse w that is not 1 by"),
+        ("garble", "expected 'done SECONDS'"),
+        ("confused", "with 'ok'; expected 'done'"),
+        ("nan", "clock is wrong"),
+        ("slow-clock", "clock is wrong"),
+        ("fast-clock", "clock is wrong"),
+    ],
+)
+def test_a_fault_is_named_and_the_next_fit_works(mood, message):
+    with pytest.raises(ProgramError, match=message):
+        fit(mood=mood)
+    assert_solves(PROBLEM, fit().w)
+
+
+def test_noise_goes_to_the_log(capsys):
+    assert_solves(PROBLEM, fit(mood="noise").w)
+    assert "chatter" in capsys.readouterr().err
+
+
+def test_a_program_may_decline():
+    with pytest.raises(lb.Refusal, match="Not today"):
+        fit(mood="skip")
+
+
+def test_an_option_arrives_as_text_and_cannot_forge_a_request():
+    note = "$(touch x); 'é' \"@\""
+    with pytest.raises(ProgramError) as raised:
+        fit(mood="echo", note=note)
+    assert str(raised.value) == note
+    with pytest.raises(lb.InputError, match="one line"):
+        fit(note="a\nload")
+
+
+def test_the_thread_limit_reaches_the_program():
+    for threads in (2, 1):
+        with threadpool_limits(threads):
+            assert MOODY.installed_version() == f"moody {threads}"
+
+
+def test_a_late_answer_is_charged_the_round_trip_unless_the_machine_was_busy():
+    assert ClockCheck().charge(0.099, 0.1) == 0.099
+    assert ClockCheck().charge(0.08, 0.1) == pytest.approx(0.095 - LATENCY)
+    assert ClockCheck().charge(0.01, 0.1, queued=0.09) == 0.01
+
+
+def test_a_missing_program_gives_its_install_command():
+    absent = lb.command_solver("absent", ["no-such-program"], install="apt install it")
+    assert absent.refusal(PROBLEM) == "Not installed: apt install it"
+    assert absent.installed_version() is None
+
+
+def test_a_script_runs_in_its_named_environment(monkeypatch):
+    solver = lb.command_solver("moody", [SCRIPT], env="my-env", **DECLARATION)
+    assert "--env my-env=PYTHON" in solver.not_installed()
+    monkeypatch.setenv("LOGITBENCH_ENV_MY_ENV", sys.executable)
+    assert_solves(PROBLEM, fit(solver=solver).w)
+
+
+def test_the_digest_follows_the_files_of_the_command(tmp_path):
+    script = tmp_path / "script"
+    solver, digests = replace(MOODY, command=(sys.executable, str(script))), []
+    for text in ("one", "one", "two"):
+        script.write_text(text)
+        digests.append(solver.code_digest())
+    assert digests[0] == digests[1] != digests[2]
+
+
+@pytest.mark.parametrize(
+    ("command", "keywords", "message"),
+    [
+        ("Rscript solver.R", {}, "command is a list"),
+        (["x"], {"tasks": ("paths",)}, "did you mean 'path'"),
+        (["x"], {"tasks": ("fit", "cv"), "streams": True}, "only the task 'fit'"),
+        (["x"], {"options": {"step": None}}, "option 'step' needs"),
+        (["x"], {"penalty": "l2"}, "did you mean 'penalties'"),
+    ],
+)
+def test_a_wrong_declaration_is_refused(command, keywords, message):
+    with pytest.raises(lb.InputError, match=message):
+        lb.command_solver("wrong", command, **keywords)
+
+
+def test_options_are_checked_against_their_defaults():
+    solver = lb.command_solver("typed", ["x"], options={"step": 1.0, "rule": ("fixed", "armijo")})
+    assert solver.defaults == {"step": 1.0, "rule": "fixed"}
+    assert solver.checked_options({"step": 2}) == {"step": 2.0}
+    with pytest.raises(lb.InputError, match="'fixed' or 'armijo'"):
+        solver.checked_options({"rule": "wolfe"})
+
+
+def test_in_a_run_each_fault_costs_only_its_row_and_no_process_is_left(tmp_path):
+    note = tmp_path / "pids"
+    moods = ["hang", "die", "slow-clock", "noise"]
+    suite = {
+        "datasets": {"name": "breast_cancer", "standardize": True},
+        "penalties": {"penalty": "l2", "alpha": 0.1},
+        "fit_intercept": False,
+        "solvers": [{"name": "moody", "mood": moods, "note": str(note)}],
+        "timeout": 2,
+        "warmup_timeout": 4,
+        "repeats": 1,
+    }
+    plugin = tmp_path / "plugin.py"
+    plugin.write_text(
+        "import logitbench as lb\n"
+        f"moody = lb.command_solver('moody', {list(MOODY.command)}, lb.{MOODY.ladder}, **{DECLARATION})\n"
+        "logitbench_solvers = lb.hookimpl(lambda: [moody])\n"
+    )
+    table = lb.run(suite, plugins=[plugin], out=tmp_path / "results").table
+    statuses = {
+        mood: table[table["params"].str.contains(f"mood=.?{mood}")]["status"].item() for mood in moods
+    }
+    assert statuses == {"hang": "timeout", "die": "error", "slow-clock": "error", "noise": "converged"}
+    for pid in np.loadtxt(note, int).tolist():
+        assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
