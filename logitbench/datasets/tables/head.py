@@ -42,9 +42,11 @@ class Head:
 
     def _count_repeated_headers_once(self) -> None:
         """A header comes again where files were joined, and its copies must not vouch for each other."""
-        for cells, copies in Counter(tuple(map(fold, row.cells)) for row in self._rows).items():
+        rows = Counter(tuple(fold(row.cells[j]) for j in self._seen) for row in self._rows)
+        for cells, copies in rows.items():
             if 1 < copies <= len(self._rows) / _ROWS_PER_HEADER:
-                words = {j: sort for j in self._seen if (sort := self._sort(cells[j])) not in ("", _NUMBER)}
+                sorts = zip(self._seen, map(self._sort, cells), strict=True)
+                words = {j: sort for j, sort in sorts if sort not in ("", _NUMBER)}
                 if all(self._seen[j][word] == copies for j, word in words.items()):
                     for j, word in words.items():
                         self._seen[j][word] = 1
