@@ -193,3 +193,10 @@ def test_each_guess_can_be_overridden(read):
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
 def test_even_a_tiny_file_is_decoded(read, word, encoding):
     assert word in read(f"x,y\n1,{word}\n5,b\n".encode(encoding)).classes
+
+
+@pytest.mark.parametrize("rows", ['x,y\n1.5,"a\nb"\n2.5,"c\nd"\n', 'y,x\n"a\nb",1.5\n"c\nd",2.5\n'])
+def test_line_breaks_in_the_only_text_column_of_a_long_file(read, rows):
+    header, body = rows.split("\n", 1)
+    data = read(f"{header}\n{body * 250_000}")
+    assert data.classes == ["a b", "c d"] and np.bincount(data.y).tolist() == [250_000] * 2

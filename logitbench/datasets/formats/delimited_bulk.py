@@ -93,10 +93,9 @@ def _read(
         arrow_csv.ReadOptions(
             column_names=names, skip_rows=layout.first_line - 1, block_size=max(1 << 20, 2048 * layout.width)
         ),
-        arrow_csv.ParseOptions(
-            delimiter=text.delimiter,
-            newlines_in_values=pa.string() in types,
-        ),
+        # Allowing for line breaks inside values is slower. If a lone text column has one that falls between
+        # two blocks, this read fails, and the read of every column as text allows for it.
+        arrow_csv.ParseOptions(delimiter=text.delimiter, newlines_in_values=types.count(pa.string()) > 1),
         arrow_csv.ConvertOptions(
             column_types=dict(zip(names, types, strict=True)),
             null_values=_gaps(spec),
