@@ -89,3 +89,46 @@ def test_a_ladder_ends_on_its_last_level():
 def test_a_ladder_that_leads_nowhere_is_refused(arguments):
     with pytest.raises(lb.InputError):
         lb.Ladder(*arguments)
+
+
+def test_each_function_of_a_path_solver_gets_only_its_own_options():
+    def single(objective, *, shared: int = 0, own: int = 0):
+        return lambda level: (shared, own)
+
+    @lb.path_solver("both", single=single)
+    def both(objective, alphas, *, shared: int = 0):
+        return lambda level: shared
+
+    options = both.checked_options({"shared": 1, "own": 2})
+    assert both.prepare(objective(), options)(0.1) == (1, 2)
+    assert both.prepare_path(objective(), np.ones(2), options)(0.1) == 1
+    assert both.prepare_cv(objective(), np.ones(2), [], options) is None
+
+
+def test_a_method_under_study_is_offered_another_storage_only_for_sparse_data():
+    assert [setup.words for setup in declaring().setups(objective(), {})] == [""]
+    offered = declaring().setups(objective(sparse.csr_array), {})
+    assert [setup.words for setup in offered] == ["sparse", "dense, centred"]
+    nearly_empty = lb.Objective(sparse.eye_array(100, format="csr"), np.arange(100) % 2)
+    assert [setup.words for setup in declaring(role="peer").setups(nearly_empty, {})] == ["sparse"]
+
+
+@pytest.mark.parametrize(
+    ("abilities", "message"),
+    [
+        ({"role": "peers"}, "did you mean 'peer'"),
+        ({"storages": ("centered",)}, "did you mean 'centred'"),
+        ({"float32": True}, "takes the keyword dtype"),
+        ({"methods": lambda objective, task: ["a"]}, "takes the option method"),
+        ({"has_defaults": True}, "no stopping test"),
+    ],
+)
+def test_an_offer_that_it_cannot_keep_is_refused(abilities, message):
+    with pytest.raises(lb.InputError, match=message):
+        declaring(**abilities)
+
+
+def test_the_version_is_that_of_what_it_requires():
+    assert declaring(requires={"numpy": "numpy"}).installed_version() == f"numpy {np.__version__}"
+    assert declaring(requires={"numpy": "numpy"}, version="2b").installed_version() == "2b"
+    assert declaring().installed_version() is None

@@ -66,9 +66,9 @@ def test_a_plugin_is_disabled(folder):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@pytest.mark.parametrize(("name", "accepted"), [("my-cg", 32), ("my-box", 16)])
+@pytest.mark.parametrize(("name", "accepted"), [("my-cg", 32), ("my-box", 16), ("my-path", 16)])
 def test_the_adapters_pass_the_check(folder, name, accepted):
-    findings = check(Registry(["foreign.py"]).solver(name), {})
+    findings = check(Registry(["foreign.py", "own_path.py"]).solver(name), {})
     assert (findings.faults, findings.passed) == ({}, accepted)
 
 
@@ -90,10 +90,15 @@ def test_the_entry_point_is_that_of_a_new_plugin(folder):
 
 
 def test_the_objective_has_what_the_table_names():
-    names = [name for row in table(PAGE, "What a solver is given") for name in re.findall(r"`(\w+)", row[0])]
-    objective = small_problem("l2")
-    assert "gradient" in names
-    assert [name for name in names if not hasattr(objective, name)] == []
+    cells = [row[0] for row in table(PAGE, "What a solver is given")]
+    second_table = cells.index("in `lb.numerics`")
+    for owner, rows in [
+        (small_problem("l2"), cells[:second_table]),
+        (lb.numerics, cells[second_table + 1 :]),
+    ]:
+        names = re.findall(r"`(\w+)", " ".join(rows))
+        assert len(names) > 10
+        assert [name for name in names if not hasattr(owner, name)] == []
 
 
 def test_every_ability_is_described():
