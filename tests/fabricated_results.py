@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from logitbench.report import Report
-from logitbench.results import KEY
+from logitbench.results import KEY, CostGrid, Plane
 from logitbench.results.format import COLUMNS, CURVE_VALUES
 from logitbench.results.writing import ResultsWriter
 
@@ -18,7 +18,7 @@ def row(problem, solver, time=np.nan, status="converged", spread=0.02, **changes
     """A run whose gap falls from 0.5 to its last value, by equal factors in equal times."""
     gap = {"converged": 5e-7, "skipped": np.nan, "error": np.nan}.get(status, 5e-4)
     usual = {
-        **dict.fromkeys(COLUMNS, np.nan),
+        **{name: "" if kind is str else np.nan for name, kind in COLUMNS.items()},
         "problem": problem,
         "dataset": problem,
         "n_samples": 400,
@@ -54,6 +54,11 @@ def row(problem, solver, time=np.nan, status="converged", spread=0.02, **changes
         "hardware": "one",
         "signature": "",
         "log": "",
+        "task": "fit",
+        "role": "peer" if solver in PEERS else "ours" if solver == "estimator" else "other",
+        "options": changes.get("params", ""),
+        "solver_seeds": 1,
+        "stopped_early": False,
     }
     if not np.isnan(gap):
         usual |= {
@@ -64,6 +69,21 @@ def row(problem, solver, time=np.nan, status="converged", spread=0.02, **changes
             "nonzeros": 30,
         }
     return usual | changes
+
+
+def at_defaults(problem, solver, time, gap=5e-7, **changes):
+    status = "converged" if gap <= 1e-6 else "stalled"
+    return row(
+        problem,
+        solver,
+        time,
+        status,
+        gap=gap,
+        timing="default",
+        params="defaults=true",
+        options="",
+        **changes,
+    )
 
 
 def curve(run, points):
@@ -81,7 +101,7 @@ def curve(run, points):
     return {name: values.tolist() for name, values in columns.items()}
 
 
-def run_record(rows, defaults=None, fingerprint="abc"):
+def run_record(rows, defaults=None, fingerprint="abc", **more):
     return {
         "suite": {"name": "made-up", "warmup_timeout": 120},
         "suite_yaml": "name: made-up\n",
@@ -96,7 +116,7 @@ def run_record(rows, defaults=None, fingerprint="abc"):
             }
             for run in rows
         },
-    }
+    } | more
 
 
 def made_up(rows, points=6, folder=Path("made-up"), **about):
@@ -121,3 +141,25 @@ def saved(rows, folder, **about):
         writer.add(run, run.get("curve") or curve(run, 6))
     writer.finish(lambda key: 0)
     return folder
+
+
+def lesson():
+    """The lasso on the loss (w0 - 1)^2 + (w1 - 2)^2, whose optimum shrinks each of 1 and 2 by alpha / 2."""
+    x, y = np.linspace(-2, 3, 51), np.linspace(-2, 4, 61)
+    optima = {1.0: (0.5, 1.5), 3.0: (0.0, 0.5)}
+    steps = {"time": [1, 2], "iteration": [1, 2], "gap": [0.1, 1e-7], "cost": [0.2, 0.1]}
+    shared = {"dataset": "d", "penalty": "l1", "l1_ratio": 1.0, "fit_intercept": False}
+    report = made_up(
+        [
+            row(f"d {alpha}", "gd", 2, alpha=alpha, curve=steps | {"w0": [1, w0], "w1": [1, w1]}, **shared)
+            for alpha, (w0, w1) in optima.items()
+        ]
+    )
+    w0, w1 = np.meshgrid(x, y)
+    for alpha, optimum in optima.items():
+        cost = (w0 - 1) ** 2 + (w1 - 2) ** 2 + alpha * (np.abs(w0) + np.abs(w1))
+        report.cost_grids[f"d {alpha}"] = CostGrid(x, y, cost, np.array(optimum))
+        scores = optimum[0] * w0[None] + optimum[1] * w1[None]
+        points = np.array([[-1.0, -1.0], [1.0, 1.0]])
+        report.planes[f"d {alpha}"] = Plane(x, y, scores, points, np.array([0, 1]), ["no", "yes"], ["u", "v"])
+    return report

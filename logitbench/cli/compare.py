@@ -21,7 +21,15 @@ def command(old: Path, new: Path, markdown: bool, renew: bool) -> None:
     Each is a results folder, pytest-benchmark's JSON or a baseline. The exit status is 1 on a lost
     convergence, a vanished case, over 10% more work, or a clear slowdown of over 1.5x on the same hardware.
     """
-    from logitbench.compare import as_markdown, as_text, compare_cases, read_cases, write_baseline
+    from logitbench.compare import (
+        about_versions,
+        as_markdown,
+        as_text,
+        compare_cases,
+        read_cases,
+        read_versions,
+        write_baseline,
+    )
 
     if renew:
         click.echo(printable(f"Wrote {write_baseline(old, read_cases(new))} cases to {old}"))
@@ -30,6 +38,7 @@ def command(old: Path, new: Path, markdown: bool, renew: bool) -> None:
     if all(case.status == "skipped" for case in before.values()):
         raise InputError(f"{old} holds no case that ran, so nothing could fail against it")
     changes = compare_cases(before, read_cases(new))
-    click.echo(printable(as_markdown(changes) if markdown else as_text(changes)))
+    versions = list(about_versions(read_versions(old), read_versions(new)))
+    click.echo(printable(as_markdown(changes, versions) if markdown else as_text(changes, versions)))
     if any(change.fails for change in changes):
         raise SystemExit(1)

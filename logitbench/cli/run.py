@@ -94,7 +94,7 @@ def command(
         return
     loaded = {suite.datasets[0].label: dataset} if dataset else {}
     folder = session.run(suite, loaded, missing)
-    _present(folder, suite, dataset)
+    _present(folder, is_data_file=dataset is not None)
 
 
 def _say(line: str) -> None:
@@ -148,20 +148,18 @@ def _describe(suite: Suite, registry: Registry) -> None:
     )
 
 
-def _present(folder: Path, suite: Suite, dataset: Dataset | None) -> None:
+def _present(folder: Path, is_data_file: bool) -> None:
     from rich.console import Console
 
     from logitbench import api
-    from logitbench.cli.winner import fastest_fit
     from logitbench.report import print_results
     from logitbench.results.format import FAULTS, LOGS_FOLDER, SUITE_FILE
 
     results = api.reported(folder)
-    print_results(results, Console())
-    _say(f"\nResults are in {folder}; open {folder / 'report.html'}")
-    if dataset is not None:
-        _say(f"To change the suite, edit and run {folder / SUITE_FILE}\n")
-        _say(fastest_fit(results.table, suite))
+    whereabouts = [f"Results are in {folder}; open {folder / 'report.html'}"]
+    if is_data_file:
+        whereabouts.append(f"To change the suite, edit and run {folder / SUITE_FILE}")
+    print_results(results, Console(), whereabouts=whereabouts)
     if broken := int(results.table["status"].isin(FAULTS).sum()):
         warn(
             f"{broken} of {len(results.table)} runs ended in an error or a crash; see {folder / LOGS_FOLDER}"

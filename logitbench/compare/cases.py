@@ -35,6 +35,8 @@ class Case(BaseModel):
     target_gap: float | None = None
     optimum: float | None = None
     timeout: float | None = None
+    stopped_early: bool = False  # for being far behind; `timeout` is then the shorter limit that it had
+    chosen_alpha: float | None = None  # by a cross-validation
     times: Times | None = None
 
 
@@ -77,7 +79,9 @@ def write_baseline(path: Path, cases: Mapping[str, Case]) -> int:
 
 
 def _portable(case: Case) -> dict[str, float]:
-    kept = case.model_dump(include={"passes", "iterations", "target_gap", "optimum"}, exclude_none=True)
+    kept = case.model_dump(
+        include={"passes", "iterations", "target_gap", "optimum", "chosen_alpha"}, exclude_none=True
+    )
     return {key: float(f"{value:.7g}") for key, value in kept.items()}
 
 

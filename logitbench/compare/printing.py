@@ -2,20 +2,21 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from logitbench.compare.verdicts import SAME, Change
 
 
-def as_text(changes: list[Change]) -> str:
+def as_text(changes: list[Change], versions: Sequence[str] = ()) -> str:
     blocks = [
         f"{'FAIL' if change.fails else 'ok':<4}  {change.name}\n      {change.verdict}: {change.detail}"
         for change in changes
         if change.verdict != SAME
     ]
-    return "\n".join([*blocks, *_summary(changes)])
+    return "\n".join([*versions, *blocks, *_summary(changes)])
 
 
-def as_markdown(changes: list[Change]) -> str:
+def as_markdown(changes: list[Change], versions: Sequence[str] = ()) -> str:
     rows = [
         f"| {_code(change.name)} | {f'**{change.verdict}**' if change.fails else change.verdict} "
         f"| {_code(change.detail)} |"
@@ -23,7 +24,7 @@ def as_markdown(changes: list[Change]) -> str:
         if change.verdict != SAME
     ]
     table = ["\n".join(["| case | verdict | old and new |", "|---|---|---|", *rows])] if rows else []
-    return "\n\n".join(["### logitbench compare", *_summary(changes), *table])
+    return "\n\n".join(["### logitbench compare", *_summary(changes), *map(_code, versions), *table])
 
 
 def _summary(changes: list[Change]) -> list[str]:
@@ -36,7 +37,7 @@ def _summary(changes: list[Change]) -> list[str]:
 
 
 def _code(text: str) -> str:
-    """A table cell in which nothing is markup, a link or a mention."""
+    """Text in which nothing is markup, a link or a mention."""
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     cell = re.sub(r"\\*\|", r"\\|", " ".join(text.split()))
     return f"{fence} {cell} {fence}"

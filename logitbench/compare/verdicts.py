@@ -43,7 +43,7 @@ def _change(name: str, old: Case | None, new: Case | None) -> Change:
     statuses = f"{old.status} -> {new.status}"
     if old.status == "converged":
         if _was_cut_short(old, new):
-            return Change(name, "at the limit", f"{statuses}, having only just made it before; raise timeout")
+            return Change(name, "at the limit", f"{statuses}, and it was already close to its time limit")
         return Change(name, "lost convergence", statuses)
     if new.status in FAULTS and old.status not in FAULTS:
         return Change(name, "broke", statuses)
@@ -52,10 +52,14 @@ def _change(name: str, old: Case | None, new: Case | None) -> Change:
 
 def _was_cut_short(old: Case, new: Case) -> bool:
     """Whether noise alone could have turned a run that was close to its time limit into a timeout."""
-    if new.status != "timeout" or old.times is None or old.timeout is None or new.timeout != old.timeout:
+    if new.status != "timeout" or old.times is None or new.timeout is None:
+        return False
+    if new.stopped_early:
+        return old.times.median * SLOWER > new.timeout
+    if new.timeout != old.timeout:
         return False
     work, _ = _work(old, new)
-    return old.times.median * SLOWER > old.timeout and work is not None and 1 / SLOWER < work <= MORE_WORK
+    return old.times.median * SLOWER > new.timeout and work is not None and 1 / SLOWER < work <= MORE_WORK
 
 
 def _between_converged(name: str, old: Case, new: Case) -> Change:
@@ -68,10 +72,13 @@ def _between_converged(name: str, old: Case, new: Case) -> Change:
         detail += f"{', ' if detail else ''}time {times} ({new.times.median / old.times.median:.2f}x)"
     if difference := _difference_in_task(old, new):
         detail += f"; {difference}"
+    if choice := _difference_in_choice(old, new):
+        detail += f"; {choice}"
     verdicts = {
         "more work": work is not None and work > MORE_WORK,
         "slower": slower,
         "another task": bool(difference),
+        "another choice": bool(choice),
         "faster": faster,
         "less work": work is not None and work < 1 / MORE_WORK,
         SAME: True,
@@ -113,6 +120,16 @@ def _difference_in_task(old: Case, new: Case) -> str:
         if None not in (before, after) and not isclose(before, after, rel_tol=1e-5, abs_tol=slack):
             return f"{key} {before:.7g} -> {after:.7g}"
     return ""
+
+
+def _difference_in_choice(old: Case, new: Case) -> str:
+    if (
+        not old.chosen_alpha
+        or not new.chosen_alpha
+        or isclose(old.chosen_alpha, new.chosen_alpha, rel_tol=1e-5)
+    ):
+        return ""
+    return f"chosen alpha {old.chosen_alpha:.4g} -> {new.chosen_alpha:.4g}"
 
 
 def _duration(seconds: float) -> str:

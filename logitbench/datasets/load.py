@@ -67,13 +67,6 @@ def spec_for_file(path: str | Path, **keys: Any) -> DatasetSpec:
     return checked_spec(path=Path(path), **keys)
 
 
-def python_lines(spec: DatasetSpec, seed: int = 0) -> list[str]:
-    """Python that sets `data` to what `load_dataset` makes of this file, given `import logitbench as lb`."""
-    keys = {key: value for key, value in spec.settings().items() if key != "name"}
-    arguments = [repr(keys.pop("path")), *(f"{key}={value!r}" for key, value in keys.items())]
-    return [f"data = lb.read_data({', '.join([*arguments, f'seed={seed}'] if seed else arguments)})"]
-
-
 def _call_source(
     spec: DatasetSpec, sources: Mapping[str, DatasetSource], seed: int
 ) -> Data | Mapping[str, Any]:

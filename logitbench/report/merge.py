@@ -7,14 +7,15 @@ from typing import Any
 
 import pandas as pd
 
+from logitbench.report import text
 from logitbench.report.report import Report
-from logitbench.results import KEY, CostGrid, Results
-from logitbench.wording import counted, listed, quoted
+from logitbench.report.versions import told_apart
+from logitbench.results import KEY, CostGrid, Plane, ReferencePath, Results
+from logitbench.wording import counted
 
 # Runs under one label are ranked together only if they agree in all of these.
 _CONDITIONS = {
     "hardware": "hardware",
-    "threads": "thread count",
     "jobs": "number of jobs",
     "fingerprint": "data",
     "alpha": "alpha",
@@ -30,15 +31,18 @@ _CONDITIONS = {
 def merge_results(parts: Sequence[Results], folder: Path | None = None) -> Report:
     """Pool the runs of problems that were measured alike, and keep the others apart under a numbered label.
 
-    Where two folders hold the same run, the one given later stands: picking the faster would flatter it.
+    Two versions of a solver, or two thread counts, are two entrants. Where two folders hold the same run, the
+    one given later stands: picking the faster would flatter it.
     `run["merge_notes"]` says what was done. The report's folder is `folder`, or else that of the first part.
     """
     variants: dict[str, list[tuple[dict[str, Any], str]]] = {}
     differences: dict[str, set[str]] = {}
     grids: dict[str, CostGrid] = {}
     datasets: dict[str, Any] = {}
-    tables, curves = [], []
-    for number, part in enumerate(parts, start=1):
+    paths: dict[str, ReferencePath] = {}
+    planes: dict[str, Plane] = {}
+    tables, curves, points = [], [], []
+    for number, part in enumerate(told_apart(parts), start=1):
         labels = {}
         for problem, runs in part.table.groupby("problem", sort=False):
             conditions, known = _conditions(runs, part.run), variants.setdefault(problem, [])
@@ -53,25 +57,38 @@ def merge_results(parts: Sequence[Results], folder: Path | None = None) -> Repor
         table = part.table.assign(problem=part.table["problem"].map(labels), part=number)
         tables.append(table.assign(dataset=[names.get(name, name) for name in table["dataset"]]))
         curves.append(part.curves.assign(problem=part.curves["problem"].map(labels), part=number))
+        points.append(part.path_points.assign(problem=part.path_points["problem"].map(labels), part=number))
+        paths |= {labels[problem]: path for problem, path in part.paths.items()}
+        planes |= {labels[problem]: plane for problem, plane in part.planes.items()}
         grids |= {labels[problem]: grid for problem, grid in part.cost_grids.items()}
 
     every = pd.concat(tables, ignore_index=True)
     table = every.drop_duplicates(list(KEY), keep="last").reset_index(drop=True)
-    kept_curves = pd.concat(curves, ignore_index=True).merge(table[[*KEY, "part"]])
+
+    def kept(frames: list[pd.DataFrame]) -> pd.DataFrame:
+        return pd.concat(frames, ignore_index=True).merge(table[[*KEY, "part"]]).drop(columns="part")
+
     notes = [
         f"Merged from {'; '.join(f'[{n}] {part.folder.name}' for n, part in enumerate(parts, start=1))}."
     ]
     if repeated := len(every) - len(table):
-        notes.append(f"{counted(repeated, 'run')} gave way to the same in a later folder.")
+        notes.append(f"Left out, because a later folder has the same run: {counted(repeated, 'run')}.")
     if differences:
         causes = sorted(_CONDITIONS[name] for name in set().union(*differences.values()))
         notes.append(
             f"Kept apart, with the folder's number in the label, since the folders differ in "
-            f"{listed(causes, len(causes))}: {listed(map(quoted, differences))}."
+            f"{text.in_prose(causes, len(causes))}: {text.in_prose(map(text.problem_name, differences))}."
         )
     run = _merged_run([part.run for part in parts]) | {"datasets": datasets, "merge_notes": notes}
     return Report(
-        folder or parts[0].folder, table.drop(columns="part"), kept_curves.drop(columns="part"), run, grids
+        folder=folder or parts[0].folder,
+        table=table.drop(columns="part"),
+        curves=kept(curves),
+        run=run,
+        cost_grids=grids,
+        path_points=kept(points),
+        paths=paths,
+        planes=planes,
     )
 
 
@@ -108,5 +125,7 @@ def _merged_run(runs: list[dict[str, Any]]) -> dict[str, Any]:
         "started": ", ".join(run["started"] for run in runs),
         "hosts": hosts,
         "packages": {package: ", ".join(seen) for package, seen in versions.items()},
+        "environments": {name: about for run in runs for name, about in run.get("environments", {}).items()},
+        "not_installed": {name: how for run in runs for name, how in run.get("not_installed", {}).items()},
         "solvers": {name: about for run in runs for name, about in run["solvers"].items()},
     }

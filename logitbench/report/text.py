@@ -2,6 +2,9 @@
 
 import math
 import re
+from collections.abc import Iterable
+
+from logitbench.wording import listed, quoted
 
 
 def plain(text: object) -> str:
@@ -65,3 +68,21 @@ def cost(value: float) -> str:
 
 def share(value: float) -> str:
     return "" if math.isnan(value) else f"{value:.3f}"
+
+
+def percent(value: float) -> str:
+    """A share in per cent, with two significant digits, so that a small one is not written as zero."""
+    return "" if math.isnan(value) else f"{float(f'{100 * value:.2g}'):.12f}".rstrip("0").rstrip(".") + "%"
+
+
+def general(value: float) -> str:
+    return "" if math.isnan(value) else f"{value:.3g}"
+
+
+def in_prose(names: Iterable[str], most: int = 4) -> str:
+    return listed(names, most, prose=True)
+
+
+def problem_name(label: str) -> str:
+    """A problem's label has commas of its own. It is never cut, since the page makes it a link."""
+    return quoted(label, most=None)

@@ -2,6 +2,7 @@
 
 from logitbench.results.format import FORMAT_VERSION, KEY, STATUSES, read_run
 from logitbench.results.paths import ReferencePath
+from logitbench.results.planes import Plane
 from logitbench.results.ranking import ranked
 from logitbench.results.reading import CostGrid, Results, load_results
 
@@ -10,6 +11,7 @@ __all__ = [
     "KEY",
     "STATUSES",
     "CostGrid",
+    "Plane",
     "ReferencePath",
     "Results",
     "load_results",

@@ -18,6 +18,7 @@ SUITE_FILE = "suite.yaml"
 GRIDS_FOLDER = "cost_grids"
 LOGS_FOLDER = "logs"
 PATHS_FOLDER = "paths"
+PLANES_FOLDER = "planes"
 PLUGINS_FOLDER = "plugins"
 COEFFICIENTS_FOLDER = "coefficients"
 MAX_SAVED_COEFFICIENTS = 100_000  # that are not zero, in one run's model
@@ -91,6 +92,7 @@ COLUMNS: dict[str, type] = {
     "chosen_alpha": float,
     "chosen_alpha_1se": float,
     "coefficients": str,
+    "start_cost": float,
 }
 CURVE_VALUES = (
     "time",

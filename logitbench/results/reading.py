@@ -13,10 +13,12 @@ from logitbench.results.format import (
     GRIDS_FOLDER,
     KEY,
     PATHS_FOLDER,
+    PLANES_FOLDER,
     read_run,
     table_file,
 )
 from logitbench.results.paths import ReferencePath, no_points, read_points
+from logitbench.results.planes import Plane
 from logitbench.results.stored import read_arrays, read_by_problem
 from logitbench.results.table import read_columns, read_rows
 
@@ -45,6 +47,7 @@ class Results:
     cost_grids: dict[str, CostGrid] = field(default_factory=dict)
     paths: dict[str, ReferencePath] = field(default_factory=dict)
     path_points: pd.DataFrame = field(default_factory=no_points)
+    planes: dict[str, Plane] = field(default_factory=dict)
 
     def model(self, row: Any) -> tuple[Array, Array] | None:
         """The coefficients, a row for each output, and the intercepts of a row of the table, if saved."""
@@ -66,6 +69,7 @@ def load_results(folder: str | Path) -> Results:
     problems = set(table["problem"])
     grids = read_by_problem(folder / GRIDS_FOLDER, problems, CostGrid._fields)
     paths = read_by_problem(folder / PATHS_FOLDER, problems, ReferencePath._fields)
+    planes = read_by_problem(folder / PLANES_FOLDER, problems, Plane._fields)
     return Results(
         folder,
         table,
@@ -74,6 +78,7 @@ def load_results(folder: str | Path) -> Results:
         cost_grids={problem: CostGrid(**arrays) for problem, arrays in grids.items()},
         paths={problem: ReferencePath(**arrays) for problem, arrays in paths.items()},
         path_points=read_points(folder, table),
+        planes={problem: Plane(**arrays) for problem, arrays in planes.items()},
     )
 
 

@@ -22,6 +22,7 @@ from logitbench.results import format as names
 from logitbench.results.curves import Curve, current_curves, journal_line, schema
 from logitbench.results.format import COLUMNS, KEY, Key
 from logitbench.results.paths import ReferencePath
+from logitbench.results.planes import Plane
 from logitbench.results.reading import CostGrid
 from logitbench.results.table import header_line, read_columns, read_rows, row_line
 
@@ -144,6 +145,10 @@ class ResultsWriter:
     def save_path(self, problem: str, path: ReferencePath) -> None:
         file = self.folder / names.PATHS_FOLDER / f"{_digest(problem)}.npz"
         _save_arrays(file, {"problem": problem, **path._asdict()})
+
+    def save_plane(self, problem: str, plane: Plane) -> None:
+        file = self.folder / names.PLANES_FOLDER / f"{_digest(problem)}.npz"
+        _save_arrays(file, {"problem": problem, **plane._asdict()})
 
     def finish(self, position: Callable[[Key], Any]) -> None:
         """Sort the table by `position`, and move the journal into the Parquet file."""

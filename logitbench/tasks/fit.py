@@ -29,5 +29,8 @@ class FitTask(Task[Optimum]):
             "optimum_error": sum(optimum.error for optimum in optima),
             "lower_bound": sum(optimum.lower_bound for optimum in optima),
             "null_cost": sum(optimum.null_cost for optimum in optima),
+            "start_cost": sum(
+                part.value(part.zeros() if self.start is None else self.start) for part in self.parts
+            ),
             "separation": separations.pop() if len(separations) == 1 else "quasi",
         }

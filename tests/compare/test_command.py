@@ -26,7 +26,31 @@ def benchmark_json(path, seconds, cpu="A CPU", **extra):
 
 def test_a_folder_passes_against_itself(old):
     done = compare(old, old)
-    assert (done.exit_code, done.stdout) == (0, "Passed: 4 same.\n")
+    assert (done.exit_code, done.stdout) == (0, "Versions on both sides: numpy 2.1.0.\nPassed: 4 same.\n")
+
+
+def test_versions_are_printed(tmp_path):
+    rows = [row("iris", "glum", 1)]
+    old, new = (saved(rows, tmp_path / v, packages={"glum": v, "numpy": "2"}) for v in ("3.1", "3.4"))
+    for options in ([], ["--markdown"]):
+        assert "Versions that changed: glum 3.1 -> 3.4." in compare(old, new, *options).stdout
+
+
+def test_a_cross_validation_is_compared_by_its_work_and_its_choice(tmp_path):
+    old, other, worse = (
+        saved([row("iris cv=5", "cd", 1, task="cv", chosen_alpha=alpha, passes=passes)], tmp_path / name)
+        for name, alpha, passes in (("old", 0.1, 40), ("other", 0.2, 40), ("worse", 0.1, 80))
+    )
+    done = compare(old, other)
+    assert done.exit_code == 0 and "chosen alpha 0.1 -> 0.2" in done.stdout
+    assert compare(old, worse).exit_code == 1
+
+
+@pytest.mark.parametrize(("limit", "status"), [(1.2, 0), (5, 1)])
+def test_a_run_stopped_early_fails_only_if_it_was_far_from_that_limit(tmp_path, limit, status):
+    stopped = row("iris", "gd", limit, "timeout", timeout=limit, stopped_early=True)
+    old, new = saved([row("iris", "gd", 1)], tmp_path / "old"), saved([stopped], tmp_path / "new")
+    assert compare(old, new).exit_code == status
 
 
 def test_each_failure_is_named_with_its_figures(old, tmp_path):

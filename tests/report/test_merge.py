@@ -18,7 +18,6 @@ def test_runs_measured_alike_are_ranked_together():
     ("changes", "about", "cause"),
     [
         ({"hardware": "two"}, {}, "hardware"),
-        ({"threads": 4}, {}, "thread count"),
         ({"target_gap": 1e-3}, {}, "target"),
         ({"timeout": 1.0}, {}, "time limit"),
         ({}, {"fingerprint": "edited"}, "data"),
@@ -36,7 +35,42 @@ def test_the_later_of_two_equal_runs_stands_even_if_slower():
     merged = merge_results([made_up([row("p", "a", 1)]), made_up([row("p", "a", 3)], points=2)])
     assert merged.table["time"].tolist() == [3]
     assert merged.curves["time"].tolist() == [1.5, 3]
-    assert "1 run gave way" in merged.run["merge_notes"][-1]
+    assert "a later folder has the same run: 1 run" in merged.run["merge_notes"][-1]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "names"),
+    [
+        (
+            {"version": "glum 3.1"},
+            {"version": "glum 3.4"},
+            ["glum(version=glum 3.4)", "glum(version=glum 3.1)"],
+        ),
+        ({"threads": 1}, {"threads": 4}, ["glum(threads=4)", "glum(threads=1)"]),
+    ],
+)
+def test_two_versions_or_thread_counts_are_two_entrants(old, new, names):
+    merged = merge_results([made_up([row("p", "glum", 3, **old)]), made_up([row("p", "glum", 1, **new)])])
+    assert merged.summary()[["solver", "ratio"]].to_numpy().tolist() == [
+        [names[0], 1],
+        [names[1], pytest.approx(3)],
+    ]
+    assert merged.curves.groupby("params")["time"].max().sort_values().tolist() == [1, 3]
+
+
+def test_folders_that_recorded_no_solver_versions_are_told_apart_by_their_packages():
+    parts = [
+        made_up([row("p", "glum", time)], packages={"glum": v, "numpy": "2"})
+        for v, time in (("3.1", 3), ("3.4", 1))
+    ]
+    assert "use glum(version=glum 3.4)" in merge_results(parts).answer()
+
+
+def test_a_problem_that_a_solver_was_never_given_is_neither_a_skip_nor_a_loss():
+    first = made_up([row("p", "a", 1), row("q", "a", 1)])
+    merged = merge_results([first, made_up([row("q", "b", 2), row("r", "b", 1)])])
+    assert "It solved 2 of 2 problems and was not run on 1 more." in merged.answer()
+    assert "skipped" not in merged.answer() and "loses" not in merged.answer()
 
 
 def report(*arguments):
@@ -74,6 +108,22 @@ def test_a_merged_report_gets_a_folder_of_its_own(tmp_path, monkeypatch):
     assert [page.parts[-4:-2] for page in tmp_path.rglob("report.html")] == [("results", "merged")]
     refused = report(first, second, "--out", first)
     assert (refused.exit_code, "already holds results" in refused.output) == (2, True)
+
+
+def test_solvers_can_be_chosen_or_left_out(tmp_path):
+    rows = [row("p", "a", 1), row("p", "b", 2, label="Bee"), row("p", "c", 6)]
+    folder = saved(rows, tmp_path / "run")
+    for options in (["--without", "a"], ["--solver", "Bee", "--solver", "c"]):
+        output = " ".join(report(folder, *options).output.split())
+        assert "use Bee" in output and "c, which takes 3.00" in output
+        assert "left out of this report on request: a." in output
+        assert "use a." not in (folder / "report.html").read_text(encoding="utf-8")
+    for options, message in (
+        (["--without", "bee"], "did you mean 'Bee'"),
+        (["--solver=a", "--without=a"], "no solver"),
+    ):
+        refused = report(folder, *options)
+        assert refused.exit_code == 2 and message in refused.output
 
 
 def test_a_folder_without_results_is_refused(tmp_path):

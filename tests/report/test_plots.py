@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from fabricated_results import made_up, row
+from fabricated_results import lesson, made_up, row
 from logitbench import InputError
 from logitbench.report import write_report
 from logitbench.report.charts.chart import Chart, log_axis, time_axis
-from logitbench.report.charts.styles import solver_styles
-from logitbench.report.charts.summary import profiles
+from logitbench.report.charts.styles import nth_style
+from logitbench.report.charts.summary import profiled
 from logitbench.report.renderers.draw import figure_of
 from logitbench.report.statistics.analysis import Analysis
 from logitbench.report.text import numbered_slug
@@ -82,6 +82,38 @@ def test_twenty_solvers_differ_without_colour_and_keep_their_looks():
     assert look(lines(made_up([row("r", "gd", 1)]).plot_accuracy(ax=axes()))["gd"]) == first["gd"]
 
 
+def test_no_two_solvers_share_a_colour_and_a_line():
+    assert len({(style.colour, style.dashes) for style in map(nth_style, range(60))}) == 60
+
+
+def test_the_cost_is_drawn_plainly_from_the_start():
+    ax = made_up([row("p", "gd", 1), row("p", "glum", 1)]).plot_cost(ax=axes())
+    assert (ax.get_xscale(), ax.get_yscale(), list(lines(ax))) == ("linear", "linear", ["gd"])
+    assert lines(ax)["gd"].get_xydata()[[0, -1]] == pytest.approx(
+        np.array([[0, np.log(2)], [20, 0.1]]), abs=1e-6
+    )
+
+
+def test_the_grid_for_a_paper_has_the_tuned_setting_with_a_band_over_seeds():
+    rows = [
+        row(f"{data}, l2 C={C}{f', seed={seed}' * (seed > 0)}", "sgd", 1, passes=passes * (1 + seed), **keys)
+        for data in ("a9a", "rcv1")
+        for C in (1, 10, 100)
+        for seed in range(3)
+        for rate, passes in ((1, 10), (2, 1000))
+        for keys in [{"dataset": data, "params": f"rate={rate}", "label": "Ours"}]
+    ]
+    figure = made_up(rows).plot_grid("epochs", "linear")
+    assert [ax.get_title("left") for ax in figure.axes][2:4] == ["a9a\nl2 C=100", "rcv1\nl2 C=1"]
+    assert [text.get_text() for text in figure.legends[0].get_texts()] == ["Ours"]
+    ax = figure.axes[0]
+    epochs, gaps = lines(ax)["Ours"].get_data()
+    assert (ax.get_xscale(), epochs[0], gaps[0]) == ("linear", 0, pytest.approx(np.log(2) - 0.1))
+    assert epochs[gaps < 1e-6][0] == 10  # the middle seed's 20 passes
+    band = ax.collections[0].get_paths()[0].vertices
+    assert band[band[:, 1] < 1e-6, 0].min() == 5
+
+
 def test_a_sweep_over_the_strength_takes_the_model_nearest_the_optimum():
     rows = []
     for alpha, train, test, nonzeros in ((0.001, 1.0, 0.9, 30), (0.1, 0.75, 0.7, 2)):
@@ -121,6 +153,19 @@ def test_paths_start_at_zero_and_the_optimum_is_marked():
     assert all(np.ptp(np.hypot(*(ring - [1, 2]).T)) < 0.05 for ring in ax.collections[0].get_segments())
 
 
+def test_the_penalty_touches_a_contour_of_the_loss_at_the_optimum():
+    drawn = lines(lesson().plot_penalty(1, ax=axes()))
+    assert np.abs(drawn["the same penalty"].get_xydata()).sum(axis=1) == pytest.approx(0.5)
+    distances = np.hypot(*(drawn["the same loss"].get_xydata() - [1, 2]).T)
+    assert distances == pytest.approx(np.hypot(1, 1.5), abs=0.01)
+
+
+def test_an_iteration_shows_the_point_and_its_boundary():
+    on_contours, among_rows = (lines(ax)["gd"].get_xydata() for ax in lesson().plot_iteration(1).axes)
+    assert on_contours.tolist() == [[0, 0], [1, 1]]
+    assert among_rows @ [1, 1] == pytest.approx([0, 0])
+
+
 def test_names_are_neither_formulas_nor_paths(tmp_path):
     problems = [r"../../$\broken{$", "../../$broken$"]
     report = made_up([row(p, r"_$\oops$", 1) for p in problems], folder=tmp_path / "a" / "b")
@@ -154,7 +199,7 @@ def test_a_fit_that_a_cheaper_one_beats_is_not_drawn():
 @pytest.mark.parametrize(("passes", "panels"), [(np.nan, 1), (10, 2)])
 def test_a_profile_by_passes_needs_two_solvers_that_report_them(passes, panels):
     analysis = Analysis(made_up([row("p", "estimator", 1), row("p", "glum", 2, passes=passes)]))
-    assert len(profiles(analysis.contest, solver_styles(analysis))) == panels
+    assert len(profiled(analysis)) == panels
 
 
 def test_an_axis_keeps_to_one_notation():

@@ -55,3 +55,57 @@ def test_scaling_has_a_sweep_over_each_size():
     fitted = lb.run(suite | {"repeats": 1}, solvers="lbfgs", quiet=True).scaling()
     assert fitted[["size", "solved"]].to_numpy().tolist() == [["n_samples", 2], ["n_features", 2]]
     assert fitted["exponent"].notna().all()
+
+
+def test_a_cross_validation_shows_its_path_and_what_each_solver_chose():
+    Path("cv.yaml").write_text(blocks("reports.md", "yaml")[1], encoding="utf-8")
+    output = " ".join(CliRunner().invoke(main, ["run", "cv.yaml", "--out", "cv"]).output.split())
+    results = lb.load("cv")
+    (path,) = results.paths.values()
+    assert f"Each of these solvers chose the same strength, alpha = {path.alphas[path.best]:.3g}." in output
+    assert "Cross-validation, to the same gap" in output
+    assert {file.name.split("-01")[0] for file in Path("cv/plots").iterdir()} >= {
+        "path-time",
+        "coefficients",
+        "validation",
+    }
+
+    *choices, loss = results.plot_validation().lines
+    strengths, losses = loss.get_data()
+    best, one_se = (line.get_xdata()[0] for line in choices)
+    assert one_se >= best == strengths[losses.argmin()]
+    assert all(
+        line.get_ydata()[0] == pytest.approx(0, abs=1e-6) for line in results.plot_coefficients().lines[2:]
+    )
+    (spent,) = (line.get_ydata() for line in results.plot_path_time().lines if line.get_label() == "cd")
+    assert len(spent) == len(path.alphas) and (np.diff(spent) >= 0).all()
+
+
+def test_boundaries_separate_the_classes_and_a_users_rows_are_not_saved():
+    rng = np.random.default_rng(0)
+    X = rng.normal([5, -3], [2, 1], size=(300, 2))
+    inside = np.hypot(X[:, 0] - 5, X[:, 1] + 3) + 0.1 * rng.logistic(size=300) < 1.5
+    suite = load_suite("boundaries", Registry()).resolved() | {
+        "multiclass": "ovr",
+        "solvers": ["newton"],
+        "repeats": 1,
+    }
+    suite["datasets"][0] = {
+        "name": "ring",
+        "X": X,
+        "y": inside,
+        "polynomial": 2,
+        "penalties": {"penalty": "l2", "C": 1000},
+        "standardize": True,
+        "test_size": 0,
+    }
+    results = lb.run(suite, quiet=True)
+
+    (ring,) = results.plot_boundary(0).lines
+    border = ring.get_xydata() * X.std(axis=0) + X.mean(axis=0)
+    assert np.hypot(border[:, 0] - 5, border[:, 1] + 3) == pytest.approx(1.5, abs=0.3)
+    ring, iris = (results.planes[problem] for problem in results.table["problem"])
+    assert len(ring.points) == 0
+    columns, rows = np.searchsorted(iris.x, iris.points[:, 0]), np.searchsorted(iris.y, iris.points[:, 1])
+    assert (iris.scores[:, rows, columns].argmax(axis=0) == iris.labels).mean() > 0.9
+    assert sum(line.get_label().endswith("against the rest") for line in results.plot_boundary(1).lines) == 3

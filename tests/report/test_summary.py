@@ -6,8 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fabricated_results import made_up, row
-from logitbench.report.content.sentences import small_print
-from logitbench.report.content.tables import race_table
+from logitbench.report.content.race import races
 from logitbench.report.statistics.analysis import Analysis
 
 
@@ -129,7 +128,11 @@ def test_a_whole_fit_is_never_measured_against_iterates():
     rows = [row("p", "lbfgs", 0.001), row("p", "estimator", 0.004), row("p", "glum", 0.002)]
     table = summary(rows)
     assert table["against"].to_dict() == {"lbfgs": "lbfgs", "glum": "glum", "estimator": "glum"}
-    assert "whole fits, use glum" in made_up(rows).answer()
+    advice, methods = made_up(rows).answer().split("\n\n")
+    assert advice.startswith(
+        "For this problem, use glum.\nIt comes within 0.0001% of the best possible fit in 2.00 ms."
+    )
+    assert "lbfgs leads" in methods and "use " not in methods
 
 
 def test_a_grid_enters_at_its_default_and_at_its_best():
@@ -184,14 +187,21 @@ def test_there_is_no_race_without_both_sides():
 
 @pytest.mark.parametrize(("spread", "is_noisy"), [(0.1, False), (0.4, True)])
 def test_noisy_times_are_called_noisy(spread, is_noisy):
-    notes = " ".join(small_print(Analysis(made_up([row("p", "a", 1, spread=spread)]))))
+    notes = made_up([row("p", "a", 1, spread=spread)]).to_markdown()
     assert ("Noisy: the median run's repeats vary by ±40%" in notes) == is_noisy
 
 
-def test_a_race_ratio_that_rests_on_the_time_limit_is_marked_as_a_bound():
+def test_a_peers_time_out_is_no_win_and_our_own_is_a_bound():
     rows = [row("p", "estimator", 1), row("p", "glum", 10, "timeout")]
     rows += [row("q", "estimator", 10, "timeout"), row("q", "glum", 1)]
     rows += [row("r", "estimator", 1), row("r", "glum", 2)]
     rows += [row("s", "estimator", 1), row("s", "glum", status="skipped")]
-    ratios = next(column for column in race_table(made_up(rows).race()).columns if column.title == "ratio")
-    assert [cell[:1] for cell in ratios.cells] == ["≥", "≤", "2", ""]
+    (race,) = races(Analysis(made_up(rows)))
+    assert [(cells[4][:1], cells[5]) for cells in race.table().rows()] == [
+        ("", "unmeasured"),
+        ("≤", "loss"),
+        ("2", "win"),
+        ("", "unopposed"),
+    ]
+    assert made_up(rows).race_ratio() == pytest.approx((0.1 * 2) ** 0.5)
+    assert "won 1, tied 0, lost 1). Not counted, since only estimator finished: 2 problems." in race.outcome()

@@ -65,6 +65,15 @@ def test_a_doubt_about_a_problem_is_said_wherever_its_table_goes(doubt, said):
     assert said not in printed(rows[1:])
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
+def test_any_encoding_can_print_the_results(encoding):
+    file = io.TextIOWrapper(io.BytesIO(), encoding=encoding)
+    rows = [row("данные", "a", 1e-5), row("данные", "b", 10, "timeout"), row("данные", "c", 1)]
+    print_results(made_up(rows), Console(file=file, width=80))
+    output = file.detach().getvalue().decode(encoding)
+    assert all(part in output for part in ("10.0 us", ">=1000000x", r"\u0434", "use a"))
+
+
 def test_names_stay_text_in_a_terminal():
     output = printed([row("[/bold]\x1b[2J", ":smile:\x9b", 1, "error", reason="[link=x]a\rb\x07")])
     assert all(line.isprintable() for line in output.splitlines())

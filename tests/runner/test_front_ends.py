@@ -4,10 +4,7 @@ import json
 import shlex
 import subprocess
 import sys
-import textwrap
 
-import numpy as np
-import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -15,7 +12,6 @@ import logitbench as lb
 from doc_examples import blocks
 from logitbench import report
 from logitbench.cli import main
-from problems import plain_cost
 from running import PLUGIN, suite
 
 SCRIPT = """
@@ -92,31 +88,6 @@ def test_bad_options_stop_before_anything_is_written(tmp_path, arguments, messag
     ended = command("run", *arguments, "--plugin", PLUGIN)
     assert ended.exit_code == 2 and message in ended.stderr
     assert list(tmp_path.iterdir()) == [file]
-
-
-@pytest.mark.parametrize("solver", ["estimator", "sklearn-saga"])
-def test_a_data_file_ends_with_python_that_makes_the_fastest_fit(tmp_path, solver):
-    rng = np.random.default_rng(0)
-    table = pd.DataFrame({"age": rng.normal(40, 9, 200), "plan": rng.choice(["basic", "plus", "pro"], 200)})
-    table["churned"] = np.where(table["age"] + 9 * rng.logistic(size=200) > 40, "yes", "no")
-    table.to_csv(tmp_path / "it's churn.csv", index=False)
-
-    ended = command("run", "it's churn.csv", "--target", "churned", "--solver", solver, "--out", "out")
-    assert ended.exit_code == 0
-    paragraphs = ended.stdout.split("The fastest whole fit on ")[1:]
-    assert len(paragraphs) == 2
-    for paragraph, row in zip(
-        paragraphs, lb.load("out").table.query("timing == 'fit'").itertuples(), strict=True
-    ):
-        heading, _, code = paragraph.partition("\n")
-        assert solver in heading
-        exec(textwrap.dedent(code), names := {})
-        data, model = names["data"], names["model"]
-        cost = plain_cost(data.X, data.y, model.coef_, model.intercept_, row.alpha, row.l1_ratio)
-        assert cost == pytest.approx(row.optimum, abs=1e-6)
-        new_rows = pd.DataFrame({"age": [10, 70], "plan": ["pro", "basic"]})
-        assert [data.classes[k] for k in model.predict(data.encode(new_rows))] == ["no", "yes"]
-    assert "Problems (2)" in command("run", "out/suite.yaml", "--dry-run").stdout
 
 
 def test_the_example_of_the_method_page():

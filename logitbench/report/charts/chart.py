@@ -14,6 +14,7 @@ Floats = NDArray[np.float64]
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MOST_TICKS = 7
 _MARKS_ON_A_LINE = 4
+_DECADES_BELOW_TARGET = 2
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,10 @@ class Axis:
     high: float
     ticks: list[tuple[float, str]]
     log: bool = False
+    unit: str = ""  # for the values that the page shows under the pointer
+
+    def reversed(self) -> "Axis":
+        return replace(self, low=self.high, high=self.low)
 
 
 @dataclass(frozen=True)
@@ -34,19 +39,33 @@ class Series:
     solver: str = ""  # hiding this name on the page hides the series
     marks: list[int] = field(default_factory=list)  # the points that get a marker
     x_range: tuple[Floats, Floats] | None = None  # the fastest and slowest repeat
+    y_range: tuple[Floats, Floats] | None = None  # a band, such as that over seeds
     note: str = ""  # written beside a row of a ranking
+    joined: bool = True  # else the points stand alone
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A labelled line across a chart, at a value of one axis."""
+
+    axis: Literal["x", "y"]
+    value: float
+    label: str
 
 
 @dataclass(frozen=True)
 class Chart:
-    """Lines against two axes, or with no `y` a ranking: a row for each series, with one point or none."""
+    """Lines against two axes, or with no `y` a ranking: a row for each series, with one point or none.
+
+    Series with the same label share one entry of the legend, and one with no label has none.
+    """
 
     title: str
     x: Axis
     y: Axis | None
     series: list[Series]
     caption: str = ""
-    target: float | None = None  # a level line
+    rules: list[Rule] = field(default_factory=list)
     contours: list[Floats] = field(default_factory=list)  # each of shape (points, 2)
     optimum: tuple[float, float] | None = None
     aspect: float | None = None  # the height over the width, where it matters
@@ -66,11 +85,36 @@ class HeatMap:
     kind: Literal["heat map"] = "heat map"
 
 
+@dataclass(frozen=True)
+class Frame:
+    label: str
+    additions: list[list[Series]]  # for each chart of the slider
+
+
+@dataclass(frozen=True)
+class Slider:
+    """Charts to which one frame at a time adds its series."""
+
+    title: str
+    charts: list[Chart]
+    frames: list[Frame]
+    kind: Literal["slider"] = "slider"
+
+    def at(self, frame: int) -> list[Chart]:
+        pairs = zip(self.charts, self.frames[frame].additions, strict=True)
+        return [replace(chart, series=[*added, *chart.series]) for chart, added in pairs]
+
+
 def line(label: str, style: Style, x: ArrayLike, y: ArrayLike, solver: str = "") -> Series:
     """A series with a marker on each of its finite points."""
     xs, ys = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
     finite = np.isfinite(xs) & np.isfinite(ys)
     return Series(label, style, xs[finite], ys[finite], solver, list(range(finite.sum())))
+
+
+def curve(label: str, style: Style, x: ArrayLike, y: ArrayLike, solver: str = "") -> Series:
+    """A series with no markers."""
+    return replace(line(label, style, x, y, solver), marks=[])
 
 
 def staggered(count: int, position: int) -> Floats:
@@ -114,6 +158,10 @@ def log_axis(label: str, arrays: Iterable[ArrayLike], write: Callable[[float], s
     return Axis(label, 10**low, 10**high, list(zip(ticks, labels, strict=True)), log=True)
 
 
+def gap_floor(target: float) -> float:
+    return 10.0 ** (round(np.log10(target)) - _DECADES_BELOW_TARGET)
+
+
 def gap_axis(floor: float, top: float) -> Axis:
     """Gaps below `floor`, a power of ten, are drawn at it, so a fit far past the target is still seen."""
     axis = log_axis("gap to the optimum", [floor, top], power_of_ten)
@@ -125,17 +173,23 @@ def time_axis(label: str, arrays: Iterable[ArrayLike]) -> Axis:
     def write(time: float) -> str:
         return f"{time:g} s" if time >= 1 else f"{time * 1e3:g} ms" if time >= 1e-3 else f"{time * 1e6:g} µs"
 
-    return log_axis(label, arrays, write)
+    return replace(log_axis(label, arrays, write), unit="s")
 
 
-def linear_axis(label: str, arrays: Iterable[ArrayLike], margin: float = 0.05, whole: bool = False) -> Axis:
+def linear_axis(
+    label: str,
+    arrays: Iterable[ArrayLike],
+    margin: float = 0.05,
+    whole: bool = False,
+    most_ticks: int = _MOST_TICKS,
+) -> Axis:
     from matplotlib.ticker import MaxNLocator  # not needed to load results
 
     values = _finite(arrays)
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
     room = margin * (high - low) if high > low else 1.0 if whole else 0.01
     low, high = low - room, high + room
-    ticks = MaxNLocator(nbins=_MOST_TICKS - 1, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)
+    ticks = MaxNLocator(nbins=most_ticks - 1, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)
     return Axis(
         label,
         low,

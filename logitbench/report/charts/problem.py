@@ -1,19 +1,21 @@
-"""The charts of one problem: convergence, accuracy, time to the target, and paths over the contours."""
+"""The charts of one problem: convergence, cost, accuracy and the time to the target."""
 
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from contourpy import contour_generator
 
 from logitbench.errors import InputError, unknown_name
 from logitbench.report import text
 from logitbench.report.charts.chart import (
+    Axis,
     Chart,
     Floats,
+    Rule,
     Series,
     gap_axis,
+    gap_floor,
     line,
     linear_axis,
     log_axis,
@@ -26,8 +28,9 @@ from logitbench.report.statistics.analysis import Analysis
 
 MEASURES = {"time": "time", "passes": "passes", "iterations": "iteration"}  # -> the column of the curves
 _LABELS = {"passes": "passes over the data", "iterations": "iterations"}
-_CONTOUR_LINES = 12
-_WILD_STEPS = 6
+_HIGHEST_GAP = 10.0  # a diverging run leaves by the top, and is not allowed to flatten the others
+_VISIBLE_GAP = 1e-3  # below this a cost looks flat
+_FEWEST_ITERATIONS = 10
 
 
 def timed_label(name: str, timing: str) -> str:
@@ -39,70 +42,105 @@ class ProblemCharts:
         self.analysis, self.styles, self.most_points = analysis, styles, most_points
 
     @cached_property
-    def _columns(self) -> dict[str, Floats]:
+    def columns(self) -> dict[str, Floats]:
         curves = self.analysis.results.curves.drop(columns=["problem", "solver", "params"])
         return {name: column.to_numpy(float, na_value=np.nan) for name, column in curves.items()}
 
-    def _curves(self, problem: str, x: str, y: str) -> list[Series]:
+    def checkpoints(self, problem: str, name: str) -> np.ndarray:
+        """The positions in `columns` of one run's curve."""
+        return self.analysis.curve_rows.get((problem, name), np.empty(0, int))
+
+    def curves(self, problem: str, x: str, y: str) -> list[Series]:
         """Each run's checkpoints that have a positive `x` and a `y`, evenly thinned if they are too many."""
-        runs, found = self.analysis.problems[problem], []
+        runs, found = self.analysis.ranked(problem), []
         for position, (name, timing) in enumerate(zip(runs["name"], runs["timing"], strict=True)):
-            rows = self.analysis.curve_rows.get((problem, name), np.empty(0, int))
-            rows = rows[(self._columns[x][rows] > 0) & np.isfinite(self._columns[y][rows])]
+            rows = self.checkpoints(problem, name)
+            rows = rows[(self.columns[x][rows] > 0) & np.isfinite(self.columns[y][rows])]
             if len(rows) == 0:
                 continue
             if timing == "fit":
                 rows = self._best_fits(rows, x)
             rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), self.most_points)).round().astype(int)]
-            xs, ys = self._columns[x][rows], self._columns[y][rows]
+            xs, ys = self.columns[x][rows], self.columns[y][rows]
             marks = list(range(len(rows))) if timing == "fit" else spaced_marks(np.log(xs), position)
-            spread = self._spread(rows) if x == "time" else None
-            found.append(Series(timed_label(name, timing), self.styles[name], xs, ys, name, marks, spread))
+            seeds = self._band(rows, "gap") if y == "gap" else None
+            repeats = self._band(rows, "time") if x == "time" and seeds is None else None
+            label = timed_label(name, timing)
+            found.append(Series(label, self.styles[name], xs, ys, name, marks, repeats, seeds))
         return found
 
     def _best_fits(self, rows: np.ndarray, x: str) -> np.ndarray:
         """In order of `x`, less any fit that a cheaper one beats: loose fits are timed once, and noisily."""
-        rows = rows[np.argsort(self._columns[x][rows], kind="stable")]
-        gaps = self._columns["gap"][rows]
+        rows = rows[np.argsort(self.columns[x][rows], kind="stable")]
+        gaps = self.columns["gap"][rows]
         return rows[~(gaps > np.fmin.accumulate(gaps))]
 
-    def _spread(self, rows: np.ndarray) -> tuple[Floats, Floats] | None:
-        time, low, high = (self._columns[name][rows] for name in ("time", "time_low", "time_high"))
-        return (np.where(low > 0, low, time), np.where(high > 0, high, time)) if (high > low).any() else None
+    def _band(self, rows: np.ndarray, column: str) -> tuple[Floats, Floats] | None:
+        middle, low, high = (self.columns[column + end][rows] for end in ("", "_low", "_high"))
+        if not (high > low).any():
+            return None
+        return np.where(low > 0, low, middle), np.where(np.isfinite(high) & (high > 0), high, middle)
 
     def convergence(self, problem: str, x: str = "time") -> Chart:
         if x not in MEASURES:
             raise InputError(unknown_name("measure", x, MEASURES))
         runs = self.analysis.problems[problem]
         target = float(runs["target_gap"].iloc[0])
-        floor = 10.0 ** (round(np.log10(target)) - 2)
-        series = [replace(s, y=s.y.clip(floor)) for s in self._curves(problem, MEASURES[x], "gap")]
-        # A diverging run leaves by the top, and is not allowed to flatten the others.
-        top = max([10 * target, *(min(each.y.max(), 10.0) for each in series)])
+        series, gaps = against_gap(self.curves(problem, MEASURES[x], "gap"), target)
         xs = [each.x for each in series]
         across = time_axis("time", xs) if x == "time" else log_axis(_LABELS[x], xs)
         caption = {
-            "time": "Bands span the repeats.",
+            "time": "Bands span the repeats, or the seeds of a stochastic solver.",
             "passes": "A pass is one multiplication by the data. Solvers that report none are absent.",
             "iterations": "An iteration costs each method a different amount.",
         }[x]
         if (runs["timing"] == "fit").any():
-            caption += " Each marker of a [fit] line is a whole fit that no cheaper one beats."
-        return Chart(f"Gap against {x}", across, gap_axis(floor, top), series, caption, target)
+            caption += " Each marker of a [fit] line is a whole fit that no quicker one beats."
+        return Chart(f"Gap against {x}", across, gaps, series, caption, [Rule("y", target, "target")])
+
+    def cost(self, problem: str) -> Chart:
+        """The plain cost on linear axes, as a textbook draws it, for as long as most runs visibly fall."""
+        runs = self.analysis.ranked(problem).set_index("name")
+        first = self.analysis.problems[problem].iloc[0]
+        start, optimum = self.starting_cost(problem), float(first["optimum"])
+        series, lengths = [], [_FEWEST_ITERATIONS]
+        for position, each in enumerate(self.curves(problem, "iteration", "cost")):
+            if runs.at[each.solver, "timing"] == "iterates":
+                begun = line(each.label, each.style, [0, *each.x], [start, *each.y], each.solver)
+                series.append(replace(begun, marks=spaced_marks(np.log1p(begun.x), position)))
+                if len(flat := each.x[each.y - optimum < _VISIBLE_GAP * first["null_cost"]]):
+                    lengths.append(flat[0])
+        longest = max([1, *(each.x[-1] for each in series)])
+        x = linear_axis("iterations", [0, min(longest, 2 * np.quantile(lengths, 0.75))], whole=True)
+        y = linear_axis("cost", [optimum, 1.2 * np.fmax(start, first["null_cost"])])
+        rules = [Rule("y", optimum, "optimum")] if np.isfinite(optimum) else []
+        return Chart("Cost against iterations", x, y, series, "The first iterations only.", rules)
+
+    def starting_cost(self, problem: str) -> float:
+        """The cost at the point from which every solver starts, or NaN if that is not known."""
+        first = self.analysis.problems[problem].iloc[0]
+        if first["task"] != "fit":
+            return np.nan
+        if pd.notna(first["start_cost"]):
+            return float(first["start_cost"])
+        # Format 1 always started at zero, where every class is equally likely.
+        is_ovr = first["multiclass"] == "ovr"
+        return float(first["n_classes"] * np.log(2) if is_ovr else np.log(first["n_classes"]))
 
     def accuracy(self, problem: str) -> Chart:
         rows = "test" if self.analysis.problems[problem]["test_accuracy"].notna().any() else "training"
-        series = self._curves(problem, "time", "accuracy")
+        series = self.curves(problem, "time", "accuracy")
         x = time_axis("time", [each.x for each in series])
         y = linear_axis(f"{rows} accuracy", [each.y for each in series])
         series = [replace(each, x_range=None) for each in series]
         return Chart(f"{rows.capitalize()} accuracy against time", x, y, series)
 
     def time_to_target(self, problem: str) -> Chart:
-        runs = self.analysis.problems[problem]
-        series = [self._ranked(run) for run in runs[runs["status"] != "skipped"].itertuples()]
+        runs = self.analysis.ranked(problem)
+        columns = ["name", "timing", "status", "time", "time_low", "time_high", "upper_bound"]
+        series = [self._ranked(run) for run in runs.loc[runs["status"] != "skipped", columns].itertuples()]
         x = time_axis("time to the target", [ends for each in series for ends in each.x_range or ()])
-        title = f"Time to a gap of {power_text(runs['target_gap'].iloc[0])}"
+        title = f"Time to a gap of {power_text(self.analysis.problems[problem]['target_gap'].iloc[0])}"
         return Chart(title, x, None, series, "The median of the repeats, with their range.")
 
     def _ranked(self, run: pd.Series) -> Series:
@@ -113,49 +151,17 @@ class ProblemCharts:
         note = "≤" * run.upper_bound + text.seconds(run.time)
         return replace(line(label, style, [run.time], [0], run.name), x_range=ends, note=note)
 
-    def paths(self, problem: str) -> Chart:
-        if problem not in self.analysis.results.cost_grids:
-            raise InputError(f"paths are drawn only for problems with two parameters, unlike {problem!r}")
-        x, y, cost, optimum, _ = self.analysis.results.cost_grids[problem]
-        runs = self.analysis.problems[problem]
-        streams = runs[runs["timing"] == "iterates"].itertuples()
-        drawn = [self._path(run, position, np.ptp(x), np.ptp(y)) for position, run in enumerate(streams)]
-        # Squares give evenly spaced rings around a minimum.
-        rises = (np.nanmax(cost) - np.nanmin(cost)) * np.linspace(0.03, 0.97, _CONTOUR_LINES) ** 2
-        levels = contour_generator(x, y, cost).multi_lines(np.nanmin(cost) + rises)
-        first = runs.iloc[0]
-        names = (
-            ("coefficient", "intercept")
-            if first["fit_intercept"]
-            else ("first coefficient", "second coefficient")
-        )
-        aspect = float(np.ptp(y) / np.ptp(x))
-        is_to_scale = 0.5 < aspect < 2
-        return Chart(
-            "Paths over the cost's contours" + ("" if is_to_scale else " (the axes differ in scale)"),
-            linear_axis(names[0], [x], margin=0),
-            linear_axis(names[1], [y], margin=0),
-            [path for path in drawn if len(path.x) > 1],
-            "Each path joins a solver's checkpoints, from zero. The cross is the optimum.",
-            contours=[np.asarray(ring) for rings in levels for ring in rings],
-            optimum=(float(optimum[0]), float(optimum[1])) if first["separation"] == "none" else None,
-            aspect=aspect if is_to_scale else 0.75,
-        )
 
-    def _path(self, run: pd.Series, position: int, width: float, height: float) -> Series:
-        rows = self.analysis.curve_rows.get((run.problem, run.name), np.empty(0, int))
-        label = run.name if run.status == "converged" else f"{run.name}: {run.status}"
-        # A run that ends above the cost of no model at all would scribble over every other path.
-        if not run.final_cost <= run.null_cost and len(rows) > _WILD_STEPS:
-            rows, label = rows[:_WILD_STEPS], f"{label}, first {_WILD_STEPS} steps"
-        w0, w1 = (np.append(0.0, self._columns[name][rows]) for name in ("w0", "w1"))
-        path = line(label, self.styles[run.name], w0, w1, run.name)
-        # Far outside the picture only the direction matters, and a renderer's range is finite.
-        shrink = np.maximum(1, np.maximum(np.abs(path.x) / width, np.abs(path.y) / height) / 1e3)
-        xs, ys = path.x / shrink, path.y / shrink
-        travelled = np.append(0, np.hypot(np.diff(xs) / width, np.diff(ys) / height).cumsum())
-        marks = path.marks[1:] if len(xs) < 12 else spaced_marks(travelled, position)
-        return replace(path, x=xs, y=ys, marks=marks)
+def against_gap(series: list[Series], target: float) -> tuple[list[Series], Axis]:
+    """The series, raised to the floor of the axis of gaps, and that axis."""
+    floor = gap_floor(target)
+
+    def raised(each: Series) -> Series:
+        band = (each.y_range[0].clip(floor), each.y_range[1].clip(floor)) if each.y_range else None
+        return replace(each, y=each.y.clip(floor), y_range=band)
+
+    top = max([10 * target, *(min(each.y.max(), _HIGHEST_GAP) for each in series)])
+    return [raised(each) for each in series], gap_axis(floor, top)
 
 
 def power_text(target: float) -> str:

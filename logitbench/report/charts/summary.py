@@ -8,9 +8,10 @@ from logitbench.report import text
 from logitbench.report.charts.chart import Chart, Floats, HeatMap, Series, linear_axis, log_axis, staggered
 from logitbench.report.charts.problem import timed_label
 from logitbench.report.charts.styles import Style
+from logitbench.report.statistics.analysis import Analysis
 from logitbench.report.statistics.contest import Contest
 
-_SHADE_LIMITS = (1.25, 2, 4, 10, 30, 100)
+SHADE_LIMITS = (1.25, 2, 4, 10, 30, 100)
 # Blues from dark (fastest) to light, so the order survives in grey; then a failure, then a skip.
 _PALETTE = [
     *[(shade, "#ffffff") for shade in ("#08306b", "#08519c", "#2171b5")],
@@ -21,14 +22,14 @@ _PALETTE = [
 _FAILED, _SKIPPED = len(_PALETTE) - 2, len(_PALETTE) - 1
 
 
-def profiles(contest: Contest, styles: dict[str, Style]) -> list[Chart]:
+def profiled(analysis: Analysis) -> list[Contest]:
     """By time, and by passes if two solvers report theirs: one alone would seem to win everything."""
-    by_time, by_passes = profile(contest, styles, "time"), profile(contest, styles, "passes")
-    return [by_time, by_passes] if len(by_passes.series) > 1 else [by_time]
+    by_passes = analysis.contest_by("passes")
+    return [analysis.contest, by_passes] if len(by_passes.names) > 1 else [analysis.contest]
 
 
-def profile(contest: Contest, styles: dict[str, Style], by: str = "time") -> Chart:
-    shares = contest.profile(by)
+def profile(contest: Contest, styles: dict[str, Style]) -> Chart:
+    by, shares = contest.by, contest.profile()
     factors = shares.index.to_numpy(float)
     end = max(4.0, 1.5 * factors[-1])
     series = []
@@ -36,7 +37,7 @@ def profile(contest: Contest, styles: dict[str, Style], by: str = "time") -> Cha
         x, y, marks = _staircase(factors, column.to_numpy(float), end, position)
         label, accepted = timed_label(name, contest.about.at[name, "timing"]), contest.accepted[name].sum()
         if accepted < len(contest.problems):
-            label += f" (accepts {accepted} of {len(contest.problems)})"
+            label += f" (on {accepted} of {len(contest.problems)})"
         series.append(Series(label, styles[name], x, y, name, marks))
     across = log_axis(f"{by}, as a multiple of the best solver's", [1, end])
     caption = (
@@ -70,10 +71,10 @@ def heat_map(contest: Contest) -> HeatMap:
 
     def cell(ratio: float, status: str) -> tuple[str, int]:
         if np.isnan(ratio):
-            return "skipped", _SKIPPED
+            return status, _SKIPPED
         if np.isinf(ratio):
             return status, _FAILED
-        return f"{ratio:.1f}" if ratio < 9.95 else text.count(ratio), bisect_left(_SHADE_LIMITS, ratio)
+        return f"{ratio:.1f}" if ratio < 9.95 else text.count(ratio), bisect_left(SHADE_LIMITS, ratio)
 
     grid = [
         list(map(cell, *pair))

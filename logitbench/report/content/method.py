@@ -2,8 +2,10 @@
 
 from typing import Any
 
+import pandas as pd
+
 from logitbench.report import text
-from logitbench.report.content.tables import Column, Table, numbers, words
+from logitbench.report.content.blocks import Column, Table, filled, numbers, words
 from logitbench.report.statistics.analysis import Analysis
 from logitbench.report.statistics.entrants import spread
 from logitbench.wording import counted
@@ -31,8 +33,20 @@ def _noise(analysis: Analysis) -> str:
     )
 
 
+def _solvers(runs: pd.DataFrame) -> Table:
+    solvers = runs[runs["status"] != "skipped"].drop_duplicates(["name", "version"]).sort_values("name")
+    used = runs.groupby("name")["threads_used"].max()
+    columns = [
+        words("solver", solvers["name"]),
+        words("version", solvers["version"]),
+        numbers("thread limit", solvers["threads"], text.count),
+        numbers("threads used", solvers["name"].map(used), text.general),
+    ]
+    return Table("Solvers", filled(columns), "", list(solvers["name"]))
+
+
 def method_tables(analysis: Analysis) -> list[Table]:
-    run, runs = analysis.run, analysis.runs
+    run, runs = analysis.run, analysis.rows
 
     def values(column: str) -> str:
         return ", ".join(f"{value:g}" for value in sorted(runs[column].dropna().unique()))
@@ -44,8 +58,8 @@ def method_tables(analysis: Analysis) -> list[Table]:
         "Time limit": f"{values('timeout')} s for one run",
         "Repeats": f"Up to {runs['repeats'].max():g}, interleaved across solvers. Times are their median.",
         "Threads": f"{values('threads')} for each solver, with {values('jobs')} running at a time",
-        "Warm-up": "Each solver first takes a few steps off the clock, to import and compile, within "
-        f"{run['suite']['warmup_timeout']:g} s. Whatever it derives from the data is on the clock "
+        "Warm-up": "Each solver first takes a few untimed steps, to import and compile, within "
+        f"{run['suite']['warmup_timeout']:g} s. Whatever it derives from the data is timed "
         "in every repeat.",
         "Observed noise": _noise(analysis),
     }
@@ -58,7 +72,7 @@ def method_tables(analysis: Analysis) -> list[Table]:
         ),
         *(words(key, [_written(host[key]) for host in hosts.values()]) for key in ("platform", "blas")),
     ]
-    problems = runs.drop_duplicates("problem")
+    problems = runs[runs["task"] == "fit"].drop_duplicates("problem")
     optima: list[Column] = [
         words("problem", problems["problem"]),
         numbers("optimum", problems["optimum"], lambda value: "" if value != value else f"{value:.12f}"),
@@ -81,5 +95,10 @@ def method_tables(analysis: Analysis) -> list[Table]:
             "The true optimum lies at most the certified error below the one given, up to rounding.",
         ),
         Table("Data", data),
+        _solvers(runs),
         _facts("Versions", run["packages"], ("package", "version")),
+        *(
+            _facts(f"Versions in the environment {name}", packages, ("package", "version"))
+            for name, packages in run.get("environments", {}).items()
+        ),
     ]

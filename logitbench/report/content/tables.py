@@ -1,73 +1,34 @@
-"""Each table as text, written once for the terminal, the page, a notebook, Markdown and LaTeX."""
+"""The tables of runs and of standings, written once for the terminal, the page, Markdown and LaTeX."""
 
 import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from logitbench.report import text
-from logitbench.report.content.sentences import (
-    about_problem,
-    about_race,
-    cautions,
-    interval,
-    small_print,
-    upper_bounds,
-)
-from logitbench.report.statistics.analysis import Analysis
-from logitbench.report.statistics.entrants import places, spread
+from logitbench.report.content.blocks import Column, Table, filled, marked, numbers, words
+from logitbench.report.statistics.contest import Standing
+from logitbench.report.statistics.entrants import places, spread, ties
 
 TIME_NOTE = "Time is the median of the repeats, to the target or to the stop, and ± is half their range."
-
-
-@dataclass(frozen=True)
-class Column:
-    title: str
-    cells: list[str]
-    values: list[float] | None = None  # a column of numbers sorts by these, and is aligned to the right
-
-    @property
-    def is_prose(self) -> bool:
-        """Whether its cells are long enough to be wrapped."""
-        return any(len(cell) > 44 for cell in self.cells)
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    columns: list[Column]
-    caption: str = ""
-    solvers: list[str] = field(default_factory=list)  # whose each row is, if rows belong to solvers
-
-    def rows(self) -> list[tuple[str, ...]]:
-        return list(zip(*(column.cells for column in self.columns), strict=True))
-
-
-def words(title: str, cells: Iterable[object]) -> Column:
-    return Column(title, [text.plain(cell) for cell in cells])
-
-
-def numbers(title: str, values: Iterable[float], write: Callable[[float], str]) -> Column:
-    floats = [float(value) for value in values]
-    return Column(title, [write(value) for value in floats], floats)
-
-
-def _marked(column: Column, marks: Iterable[str]) -> Column:
-    cells = [mark + cell if cell else "" for mark, cell in zip(marks, column.cells, strict=True)]
-    return Column(column.title, cells, column.values)
+STANDINGS_NOTE = (
+    "Solved is out of the problems that a solver accepts. The ratio is its time over that of the leader with "
+    "the same timing: a geometric mean over the problems that both accept (shared), in which a failure "
+    "counts as the time limit. After the leader, rows are in order of ratio, and those that failed more "
+    "often come last."
+)
 
 
 def problem_table(runs: pd.DataFrame) -> Table:
     has_test = runs["test_accuracy"].notna().any()
     time = numbers("time", runs["time"], text.seconds)
     # A quick failure must not sort above a success.
-    order = [t if s == "converged" else math.nan for t, s in zip(runs["time"], runs["status"], strict=True)]
+    order = runs["time"].where(runs["status"] == "converged").tolist()
     columns = [
         words("solver", runs["name"]),
         words("status", runs["status"]),
-        _marked(Column("time", time.cells, order), ["≤" * bound for bound in runs["upper_bound"]]),
+        marked(Column("time", time.cells, order), "≤", runs["upper_bound"]),
         numbers("±", spread(runs), lambda half: f"{half:.0%}" if math.isfinite(half) else ""),
         words("timing", runs["timing"]),
         numbers("iters", runs["iterations"], text.count),
@@ -77,92 +38,93 @@ def problem_table(runs: pd.DataFrame) -> Table:
         numbers("acc", runs["test_accuracy" if has_test else "train_accuracy"], text.share),
     ]
     caption = f"{TIME_NOTE} Accuracy is on the {'test' if has_test else 'training'} rows."
-    return Table(runs["problem"].iloc[0], columns, caption, list(runs["name"]))
+    if (seeds := runs["solver_seeds"].max()) > 1:
+        caption += f" A stochastic solver shows the median and range of its {seeds:.0f} seeds."
+    return Table("", columns, caption, list(runs["name"]))
 
 
-def with_places(table: Table, runs: pd.DataFrame) -> Table:
-    """A problem's table with each run's place in front; `=` marks a tie."""
-    found = places(runs)
-    cells = ["" if place is None else f"{'=' * (found.count(place) > 1)}{place}" for place in found]
-    column = Column("place", cells, [float(position) for position in range(len(found))])
-    return replace(table, columns=[column, *table.columns])
+def ranking_table(runs: pd.DataFrame) -> Table:
+    """A problem's table with each run's place in front, where `=` marks a tie, and its set-up behind."""
+    table, found = problem_table(runs), places(runs)
+    cells = ["" if place is None else f"{'=' if found.count(place) > 1 else ''}{place}" for place in found]
+    place = Column("place", cells, [float(position) for position in range(len(found))])
+    return replace(
+        table, columns=[place, *table.columns, *filled([words("set-up", runs["setup"])])], ties=ties(runs)
+    )
 
 
-def standalone_table(analysis: Analysis, problem: str) -> Table:
-    """A problem's table whose caption has all that a reader needs, for use away from the report."""
-    runs = analysis.problems[problem]
-    table = with_places(problem_table(runs), runs)
-    notes = [about_problem(runs), *cautions(runs), table.caption, *upper_bounds(runs)]
-    return replace(table, caption=" ".join(notes))
+def defaults_table(runs: pd.DataFrame) -> Table:
+    """One problem's libraries as they ship."""
+    runs = runs[runs["status"] != "skipped"].sort_values("time", kind="stable")
 
+    def outcome(status: str, gap: float, target: float) -> str:
+        if status not in ("converged", "stalled"):
+            return status
+        return "reached" if gap <= target else "missed"
 
-def standings_table(analysis: Analysis) -> Table:
-    standings = analysis.contest.standings
-    rows = list(standings.itertuples())
     columns = [
-        words("solver", standings["solver"]),
-        Column("solved", [f"{row.solved}/{row.accepted}" for row in rows], list(standings["share_solved"])),
-        _marked(numbers("time ratio", standings["ratio"], text.times), ["≥" * row.at_least for row in rows]),
-        Column("95% interval", [_against(row) for row in rows], list(standings["ratio_low"])),
-        numbers("shared", standings["shared"], text.count),
-        words("timing", standings["timing"]),
-        words("verdict", [_standing(row) for row in rows]),
+        words("solver", runs["name"]),
+        numbers("time", runs["time"], text.seconds),
+        numbers("gap", runs["gap"], text.power),
+        words("target", map(outcome, runs["status"], runs["gap"], runs["target_gap"])),
+        numbers("changed predictions", runs["changed_predictions"], text.percent),
     ]
     caption = (
-        "Solved is out of the problems that a solver accepts. The ratio is its time over that of the "
-        "leader with the same timing: a geometric mean over the problems that both accept (shared), "
-        "in which a failure counts as the time limit. After the leader, rows are in order of ratio, "
-        "and those that failed more often than it come last."
+        "Each library stops at its own default tolerance, so these rows are not ranked. Changed predictions "
+        "are the rows that it classes differently from the optimum."
     )
-    return Table("Summary", columns, caption, list(standings["solver"]))
+    return Table("At their default settings", columns, caption, list(runs["name"]))
 
 
-def _against(row: Any) -> str:
-    return interval(row) if row.shared and row.solver != row.against else ""
+def reasons_table(runs: pd.DataFrame) -> Table:
+    """Why one problem's runs failed or were skipped."""
+    failed = failures(runs)
+    columns = [
+        words("solver", failed["name"]),
+        words("status", failed["status"]),
+        words("reason", failed["reason"]),
+    ]
+    return Table("Failures and skips", columns, "", list(failed["name"]))
 
 
-def _standing(row: Any) -> str:
+def standings_table(rows: Sequence[Standing], with_timing: bool = False) -> Table:
+    ratios = numbers("time ratio", [row.ratio for row in rows], text.times)
+    columns = [
+        words("solver", [row.solver for row in rows]),
+        Column(
+            "solved", [f"{row.solved}/{row.accepted}" for row in rows], [row.share_solved for row in rows]
+        ),
+        marked(ratios, "≥", [row.at_least for row in rows]),
+        Column("95% interval", [interval(row) for row in rows], [row.ratio_low for row in rows]),
+        numbers("shared", [row.shared for row in rows], text.count),
+        *([words("timing", [row.timing for row in rows])] if with_timing else []),
+        words("verdict", [_verdict(row) for row in rows]),
+    ]
+    return Table("", columns, "", [row.solver for row in rows])
+
+
+def interval(row: Standing) -> str:
+    if row.solver == row.against or math.isnan(row.ratio_low):
+        return ""
+    return f"{text.significant(row.ratio_low)} to {text.significant(row.ratio_high)}"
+
+
+def _verdict(row: Standing) -> str:
     if row.solved and row.solver == row.against:
         return "leader"
     if row.tied:
         return "tied"
     if row.solved < row.accepted:
         return f"failed {row.accepted - row.solved}"
-    return "slower" if row.ratio_low > 1 else "faster" if row.ratio_high < 1 else ""
-
-
-def race_table(races: pd.DataFrame) -> Table:
-    def timed(title: str, side: str) -> Column:
-        column = numbers(title, races[f"{side}_time"], text.seconds)
-        pairs = zip(column.cells, races[f"{side}_status"], strict=True)
-        return Column(
-            title, [cell if status == "converged" else status for cell, status in pairs], column.values
-        )
-
-    bounds = {(True, False): "≥", (False, True): "≤"}  # the side that failed would have taken longer
-    solved = zip(races["estimator_status"] == "converged", races["peer_status"] == "converged", strict=True)
-    marks = [
-        bounds.get(pair, "") * pd.notna(ratio) for pair, ratio in zip(solved, races["ratio"], strict=True)
-    ]
-    columns = [
-        words("problem", races["problem"]),
-        timed("estimator", "estimator"),
-        words("fastest peer", races["peer"]),
-        words("timing", races["peer_timing"]),
-        timed("its time", "peer"),
-        _marked(numbers("ratio", races["ratio"], text.times), marks),
-        words("result", races["outcome"]),
-    ]
-    caption = (
-        "The ratio is the peer's time over that of estimator, which is a whole fit. A failure counts as the "
-        "time limit, and overlapping ranges are a tie."
-    )
-    return Table("estimator against the fastest peer", columns, caption)
+    if row.ratio_low > 1:
+        return "slower"
+    return "faster" if row.ratio_high < 1 else ""
 
 
 def failures(runs: pd.DataFrame) -> pd.DataFrame:
-    """Every run that failed or was skipped, with the reason."""
-    return runs.loc[runs["status"] != "converged", ["problem", "name", "status", "reason"]]
+    """Every run that failed or was skipped. A library at its defaults is here only if it broke."""
+    is_no_news = (runs["timing"] == "default") & runs["status"].isin(["stalled", "skipped"])
+    return runs.loc[(runs["status"] != "converged") & ~is_no_news, ["problem", "name", "status", "reason"]]
 
 
 def failures_table(runs: pd.DataFrame) -> Table:
@@ -179,19 +141,3 @@ def failures_table(runs: pd.DataFrame) -> Table:
     return Table(
         "Failures and skips", columns, "Each problem's own table has the rest.", list(counts["name"])
     )
-
-
-def standalone_summary(analysis: Analysis) -> Table:
-    table = standings_table(analysis)
-    return replace(table, title=analysis.title, caption=" ".join([table.caption, *small_print(analysis)]))
-
-
-def standalone_tables(analysis: Analysis, most_problems: int | None = None) -> dict[str, Table]:
-    """Every table by its file name, each with a caption that has all that a reader needs."""
-    found = {"summary": standalone_summary(analysis)} if analysis.contest.names else {}
-    if len(analysis.race):
-        race = race_table(analysis.race)
-        found["race"] = replace(race, caption=f"{about_race(analysis.race)} {race.caption}")
-    for number, problem in enumerate(list(analysis.problems)[:most_problems], start=1):
-        found[text.numbered_slug(number, problem)] = standalone_table(analysis, problem)
-    return found | ({"failures": failures_table(analysis.runs)} if len(failures(analysis.runs)) else {})

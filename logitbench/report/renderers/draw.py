@@ -5,7 +5,7 @@ parsing exponents would take most of a short run. It also keeps a `$` in a name 
 """
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedFormatter, FixedLocator, NullLocator
 
-from logitbench.report.charts.chart import Axis, Chart, HeatMap, Series
-from logitbench.report.charts.styles import Style
+from logitbench.report.charts.chart import Axis, Chart, HeatMap, Rule, Series
 from logitbench.report.text import shortened
 
 _SIZE = 8.5  # points
@@ -29,6 +28,7 @@ _MOST_LABELLED_ROWS = 60
 # Inches.
 _CHARACTER, _ROW, _TOP, _BOTTOM, _AXIS = 0.068, 0.2, 0.56, 0.5, 0.82
 _PANEL_WIDTH, _PANEL_HEIGHT, _CELL = 3.3, 2.6, 0.6
+_GRID_WIDTH, _GRID_HEIGHT, _LEGEND_HANDLE = 2.7, 2.2, 0.7
 
 
 def figure_of(charts: Sequence[Chart | HeatMap], title: str, figure: Figure | None = None) -> Figure:
@@ -45,8 +45,7 @@ def figure_of(charts: Sequence[Chart | HeatMap], title: str, figure: Figure | No
         left, right, bottom = _inches([each.label for each in first.series]) + 0.25, 0.85, _BOTTOM
         width, height = _PANEL_WIDTH, 1.15 * _ROW * max(2, len(first.series))
     else:
-        drawn = [each for chart in charts if isinstance(chart, Chart) for each in _keyed(chart)]
-        legend = list({each.label: each for each in drawn}.values())
+        legend = _shared_legend(chart for chart in charts if isinstance(chart, Chart))
         left, right, bottom = (
             _AXIS,
             _inches([each.label for each in legend]) + (0.75 if legend else 0.2),
@@ -70,6 +69,39 @@ def figure_of(charts: Sequence[Chart | HeatMap], title: str, figure: Figure | No
     return figure
 
 
+def grid_of(rows: Sequence[Sequence[Chart | None]], figure: Figure | None = None) -> Figure:
+    """Rows of charts for a paper: no title, the axes named on the outside only, and one legend below."""
+    width = max(map(len, rows))
+    legend = _shared_legend(chart for row in rows for chart in row if chart)
+    entry = _inches([each.label for each in legend]) + _LEGEND_HANDLE
+    columns = max(1, int(width * _GRID_WIDTH / entry))
+    figure = figure or Figure()
+    figure.set_size_inches(
+        width * _GRID_WIDTH, len(rows) * _GRID_HEIGHT + _ROW * (1 + len(legend) // columns)
+    )
+    figure.set_layout_engine("constrained")
+    for down, row in enumerate(rows):
+        for across, chart in enumerate(row):
+            if chart:
+                ax = draw(chart, figure.add_subplot(len(rows), width, down * width + across + 1), [])
+                ax.xaxis.label.set_visible(not any(below[across] for below in rows[down + 1 :]))
+                ax.yaxis.label.set_visible(not any(row[:across]))
+    if legend:
+        _legend(figure, legend, loc="outside lower center", ncols=columns)
+    return figure
+
+
+def _shared_legend(charts: Iterable[Chart]) -> list[Series]:
+    return list({each.label: each for chart in charts for each in _keyed(chart)}.values())
+
+
+def _legend(owner: Axes | Figure, keyed: list[Series], **place: Any) -> None:
+    handles = [Line2D([], [], **_look(each)) for each in keyed]
+    box = owner.legend(handles, [" "] * len(keyed), frameon=False, fontsize=_SIZE, handlelength=2.8, **place)
+    for label, each in zip(box.get_texts(), keyed, strict=True):  # a name may start with an underscore
+        label.set(text=shortened(each.label, _LONGEST_NAME), **_TEXT)
+
+
 def _sized(points: float) -> dict[str, Any]:
     return _TEXT | {"fontsize": points}
 
@@ -80,7 +112,8 @@ def _inches(labels: Sequence[str]) -> float:
 
 def _keyed(chart: Chart) -> list[Series]:
     """The series that need a legend: a lone line that is no solver's is named by its axis."""
-    return chart.series if len(chart.series) > 1 or any(each.solver for each in chart.series) else []
+    labelled = list({each.label: each for each in chart.series if each.label}.values())
+    return labelled if len(labelled) > 1 or any(each.solver for each in labelled) else []
 
 
 def draw(chart: Chart | HeatMap, ax: Axes, legend: list[Series] | None = None) -> Axes:
@@ -102,11 +135,7 @@ def draw(chart: Chart | HeatMap, ax: Axes, legend: list[Series] | None = None) -
     ax.set_box_aspect(chart.aspect)
     _lines(chart, ax)
     if keyed := _keyed(chart) if legend is None else legend:
-        handles = [Line2D([], [], **_look(each.style)) for each in keyed]
-        place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.02, 1), "borderaxespad": 0}
-        box = ax.legend(handles, [" "] * len(keyed), frameon=False, fontsize=_SIZE, handlelength=2.8, **place)
-        for label, each in zip(box.get_texts(), keyed, strict=True):  # a name may start with an underscore
-            label.set(text=shortened(each.label, _LONGEST_NAME), **_TEXT)
+        _legend(ax, keyed, loc="upper left", bbox_to_anchor=(1.02, 1), borderaxespad=0)
     return ax
 
 
@@ -119,12 +148,14 @@ def _scale(axis: Axis, drawn: DrawnAxis, grid: bool) -> None:
         drawn.grid(color=_GRID, linewidth=0.6)
 
 
-def _look(style: Style) -> dict[str, Any]:
+def _look(series: Series) -> dict[str, Any]:
+    style = series.style
+    pattern = (0, style.dashes) if style.dashes else "-"
     return {
         "color": style.colour,
         "linewidth": 1.3,
-        "linestyle": (0, style.dashes) if style.dashes else "-",
-        "marker": style.marker,
+        "linestyle": pattern if series.joined else "none",
+        "marker": style.marker if series.marks else "",
         "markersize": 7.5 if style.marker == "*" else 5,
         "markeredgewidth": 0.9,
         "markerfacecolor": style.colour if style.filled else "white",
@@ -134,26 +165,42 @@ def _look(style: Style) -> dict[str, Any]:
 def _lines(chart: Chart, ax: Axes) -> None:
     if chart.contours:
         ax.add_collection(LineCollection(chart.contours, colors="#c4c4c4", linewidths=0.6, zorder=1))
-    if chart.target is not None:
-        ax.axhline(chart.target, color=_FRAME, linewidth=0.8, linestyle=(0, (1, 2)))
-        ax.text(
-            0.01,
-            chart.target,
-            "target",
-            transform=ax.get_yaxis_transform(),
-            va="bottom",
-            color=_FRAME,
-            **_TEXT,
-        )
+    for position, rule in enumerate(chart.rules):
+        _rule(rule, position, ax)
     for each in reversed(chart.series):  # the fastest on top
         if each.x_range is not None:
             outline = np.append(each.x_range[0], each.x_range[1][::-1]), np.append(each.y, each.y[::-1])
             ax.fill(*outline, color=each.style.colour, alpha=0.2, linewidth=0)
-        ax.plot(each.x, each.y, markevery=each.marks, label=each.label, **_look(each.style))
+        if each.y_range is not None:
+            ax.fill_between(
+                each.x, each.y_range[0], each.y_range[1], color=each.style.colour, alpha=0.2, linewidth=0
+            )
+        ax.plot(each.x, each.y, markevery=each.marks, label=each.label, **_look(each))
     if chart.optimum is not None:
         ax.plot(
             *chart.optimum, marker="+", markersize=17, markeredgewidth=1.3, color="black", label="optimum"
         )
+
+
+def _rule(rule: Rule, position: int, ax: Axes) -> None:
+    dotted: dict[str, Any] = {"color": _FRAME, "linewidth": 0.8, "linestyle": (0, (1, 2))}
+    if rule.axis == "y":
+        ax.axhline(rule.value, **dotted)
+        ax.text(
+            0.01,
+            rule.value,
+            rule.label,
+            transform=ax.get_yaxis_transform(),
+            va="top",
+            color=_FRAME,
+            **_TEXT,
+        )
+        return
+    ax.axvline(rule.value, **dotted)
+    height = 0.98 - 0.08 * position  # two rules may coincide
+    ax.text(
+        rule.value, height, rule.label, transform=ax.get_xaxis_transform(), ha="center", va="top", **_TEXT
+    )
 
 
 def _ranking(chart: Chart, ax: Axes) -> None:
@@ -166,7 +213,7 @@ def _ranking(chart: Chart, ax: Axes) -> None:
         if each.x_range is not None:
             ends = np.concatenate(each.x_range)
             ax.plot(ends, [row, row], color=each.style.colour, linewidth=1.3, marker="|", markersize=6)
-            ax.plot(each.x, [row], label=each.label, **_look(each.style))
+            ax.plot(each.x, [row], label=each.label, **_look(each))
         colour = "black" if len(each.x) else "#8a3500"
         ax.text(1.02, row, each.note, transform=ax.get_yaxis_transform(), va="center", color=colour, **_TEXT)
 

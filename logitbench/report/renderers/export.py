@@ -3,7 +3,7 @@
 import html
 import re
 
-from logitbench.report.content.tables import Table
+from logitbench.report.content.blocks import Table
 from logitbench.report.text import plain
 
 _LATEX = str.maketrans(

@@ -1,51 +1,104 @@
-"""Our whole fit, `estimator`, against the fastest other library on each problem."""
+"""Our whole fit against the other libraries on each problem, at the same gap or at their defaults."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from logitbench.report.statistics.contest import Contest
-
-_COLUMNS = "problem estimator_status estimator_time peer peer_timing peer_status peer_time ratio outcome"
+from logitbench.report.statistics.bootstrap import cluster_means
 
 
-def race(entries: pd.DataFrame, contest: Contest, run: dict[str, Any]) -> pd.DataFrame:
-    """A row for each problem; empty unless the suite has `estimator` and a peer.
+class Duel(NamedTuple):
+    """Our run and one peer's on one problem."""
 
-    `ratio` is the peer's time over ours, a failure on either side costing the time limit. A problem that we
-    did not solve, even by skipping it, is a loss. One that we solved and every peer skipped has no ratio.
+    problem: str
+    task: str
+    cluster: str
+    estimator: str
+    estimator_status: str
+    estimator_time: float  # a failure is charged the time limit
+    estimator_gap: float
+    peer: str
+    peer_timing: str
+    peer_setup: str
+    peer_status: str
+    peer_time: float  # NaN unless it finished
+    peer_gap: float
+    ratio: float  # the peer's time over ours
+    outcome: str  # win, tie, loss, unmeasured (the peer did not finish) or unopposed (it skipped)
+
+
+def duels(runs: pd.DataFrame) -> pd.DataFrame:
+    """Our run against each peer on each problem, the fastest peer first. Empty unless both sides ran.
+
+    Every doubt goes to the peer. Of our entries the untuned one with the fewest threads stands. A problem
+    that we did not finish, even by skipping it, is a loss. A peer that did not finish gives us no ratio.
     """
-    peers = [name for name, about in run["solvers"].items() if about.get("plugin") == "peers"]
-    ours = entries[entries["solver"] == "estimator"].sort_values("tuned", kind="stable")
-    ours = ours.drop_duplicates("problem").sort_index() if entries["solver"].isin(peers).any() else ours[:0]
-    fastest = contest.entries[contest.entries["solver"].isin(peers)].drop_duplicates("problem")
-    rivals = {rival.problem: rival for rival in fastest.itertuples()}
+    peers = runs[runs["role"] == "peer"]
+    ours = runs[(runs["role"] == "ours") & runs["timing"].isin(["fit", "default"])]
+    if peers.empty or ours.empty:
+        return pd.DataFrame(columns=Duel._fields)
+    ours = ours.sort_values(["tuned", "threads", "name"]).drop_duplicates("problem").sort_index()
+    rivals: dict[str, list[Any]] = {}
+    for rival in peers[peers["status"] != "skipped"].itertuples():
+        rivals.setdefault(rival.problem, []).append(rival)
     rows = []
     for own in ours.itertuples():
-        charged = contest.time.loc[own.problem]
-        time = charged[own.name] if own.status == "converged" else np.fmax(charged.max(), own.timeout)
-        if rival := rivals.get(own.problem):
-            peer, ratio = (
-                (rival.name, rival.timing, rival.status, charged[rival.name]),
-                charged[rival.name] / time,
-            )
-        else:
-            peer, ratio = ("", "", "skipped", np.nan), np.nan
-        rows.append((own.problem, own.status, time, *peer, ratio, _outcome(own, rival)))
-    return pd.DataFrame(rows, columns=_COLUMNS.split())
+        field = sorted(rivals.get(own.problem, []), key=lambda run: run.time if has_finished(run) else np.inf)
+        rows += [_duel(own, rival) for rival in field or [None]]
+    return pd.DataFrame(rows, columns=Duel._fields)
+
+
+def has_finished(run: Any) -> bool:
+    """Whether its time was measured. At its defaults a library has finished wherever it chose to stop."""
+    return run.status == "converged" or (run.timing == "default" and run.status == "stalled")
+
+
+def _duel(own: Any, rival: Any) -> Duel:
+    peer_time = rival.time if rival and has_finished(rival) else np.nan
+    time = own.time if has_finished(own) else np.fmax(own.timeout, peer_time)
+    ratio = peer_time / time if time else np.nan
+    if rival and not has_finished(rival) and not has_finished(own):
+        ratio = 1.0  # leaving it out would raise our mean
+    return Duel(
+        problem=own.problem,
+        task=own.task,
+        cluster=own.cluster,
+        estimator=own.name,
+        estimator_status=own.status,
+        estimator_time=time,
+        estimator_gap=own.gap,
+        peer=rival.name if rival else "",
+        peer_timing=rival.timing if rival else "",
+        peer_setup=rival.setup if rival else "",
+        peer_status=rival.status if rival else "skipped",
+        peer_time=peer_time,
+        peer_gap=rival.gap if rival else np.nan,
+        ratio=ratio,
+        outcome=_outcome(own, rival),
+    )
 
 
 def _outcome(own: Any, rival: Any) -> str:
-    if own.status != "converged":
+    if not has_finished(own):
         return "loss"
     if rival is None:
         return "unopposed"
-    if rival.status != "converged" or np.fmax(own.time_high, own.time) < np.fmin(rival.time_low, rival.time):
+    if not has_finished(rival):
+        return "unmeasured"
+    if np.fmax(own.time_high, own.time) < np.fmin(rival.time_low, rival.time):
         return "win"
     return "loss" if np.fmax(rival.time_high, rival.time) < np.fmin(own.time_low, own.time) else "tie"
 
 
+def against_fastest(all_duels: pd.DataFrame) -> pd.DataFrame:
+    return all_duels.drop_duplicates("problem").reset_index(drop=True)
+
+
 def mean_ratio(races: pd.DataFrame) -> float:
-    """The geometric mean of the ratios; above 1, `estimator` is the faster."""
-    return float(np.exp(np.log(races["ratio"].astype(float)).mean()))
+    """The geometric mean of the ratios that were measured; above 1, we are the faster."""
+    measured = races[races["ratio"] > 0]
+    if measured.empty:
+        return np.nan
+    clusters, _ = measured["cluster"].factorize()
+    return float(np.exp(cluster_means(np.log(measured[["ratio"]].to_numpy(float).T), clusters).mean()))

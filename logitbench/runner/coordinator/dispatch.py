@@ -111,6 +111,9 @@ class Coordinator:
                 self._writer.add(row, curve, output, arrays)
                 self._remember(row)
                 self._count(label, 1)
+                if row["status"] == "converged" and arrays and label in self._inputs.meshes:
+                    plane = self._inputs.meshes.pop(label).scored(arrays["coef"], arrays["intercept"])
+                    self._writer.save_plane(label, plane)
             case CostGrid():
                 self._writer.save_grid(label, event)
             case ReferencePath():

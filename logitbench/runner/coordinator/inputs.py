@@ -8,6 +8,7 @@ from logitbench.datasets import Dataset, DatasetSpec, load_dataset
 from logitbench.errors import InputError
 from logitbench.registry import Registry
 from logitbench.runner.coordinator.display import Display
+from logitbench.runner.coordinator.planes import Mesh, mesh_of
 from logitbench.runner.messages import Problem
 from logitbench.suite import ProblemSpec, Suite
 from logitbench.tasks.checks import refuse_misfit
@@ -23,6 +24,7 @@ class Inputs:
         """`loaded` has any data sets, by label, that the caller has already read with seed 0."""
         self.problems: list[Problem] = []
         self.records: dict[str, dict[str, Any]] = {}  # for run.json
+        self.meshes: dict[str, Mesh] = {}  # by problem, for single fits of two features
         self._registry, self._display = registry, display
         self._groups: list[tuple[DatasetSpec, int, list[Problem]]] = []
         self._kept = {(label, 0): dataset for label, dataset in (loaded or {}).items()}
@@ -39,10 +41,13 @@ class Inputs:
             problems = _problems(specs, label, dataset)
             self._groups.append((specs[0].dataset, seed, problems))
             self.problems += problems
+            mesh = mesh_of(specs[0].dataset, dataset)
             for problem in problems:
                 if problem.spec.penalty.path:
                     self._names[problem.label] = dataset.feature_names, dataset.classes
-            self._record(label, seed, dataset)
+                elif mesh:
+                    self.meshes[problem.label] = mesh
+            self._record(specs[0].dataset, seed, dataset)
 
     def __iter__(self) -> Iterator[tuple[Problem, Arrays]]:
         for spec, seed, problems in self._groups:
@@ -62,7 +67,8 @@ class Inputs:
         kept = self._kept.pop((spec.label, seed), None)
         return kept or load_dataset(spec, self._registry.datasets, seed, self._display.shows_progress)
 
-    def _record(self, label: str, seed: int, dataset: Dataset) -> None:
+    def _record(self, spec: DatasetSpec, seed: int, dataset: Dataset) -> None:
+        label = spec.label
         if label not in self.records:
             self._display.dataset(label, dataset)
             self.records[label] = {
@@ -72,6 +78,8 @@ class Inputs:
                 "n_features": dataset.X.shape[1],
                 "classes": [str(name) for name in dataset.classes],
                 "notes": list(dataset.notes),
+                "settings": spec.settings(),
+                "is_table": bool(dataset.columns),
             }
         self.records[label]["fingerprint_by_seed"][str(seed)] = dataset.fingerprint
 
