@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from logitbench.datasets import DatasetSpec
+from logitbench.programs import ProgramSolver
 from logitbench.registry import Registry
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def suite_for_file(
     solvers = [registry.solvers[name] for name in registry.default_solvers()]
     solvers.sort(key=lambda solver: solver.role != "ours")  # the sooner a quick one, the sooner the slow stop
     solvers += [peer for peer in _peers(registry) if peer not in solvers and not peer.not_installed()]
-    with_defaults = [solver.name for solver in solvers if solver.has_defaults]
+    with_defaults = _one_of_each_library([solver for solver in solvers if solver.has_defaults])
     return {
         "name": spec.title,
         "datasets": [{"path": str(spec.path), **spec.settings(), "standardize": True}],
@@ -52,6 +53,16 @@ def suite_for_file(
 def missing_peers(registry: Registry) -> dict[str, str]:
     """Those that `suite_for_file` leaves out, each with how to install it."""
     return {peer.name: advice for peer in _peers(registry) if (advice := peer.not_installed())}
+
+
+def _one_of_each_library(solvers: list[Solver]) -> list[str]:
+    """For each penalty, a library's first solver that takes it. An adapter lists its default one first."""
+    firsts: dict[tuple[str, str], str] = {}
+    for solver in solvers:
+        library = solver.name if isinstance(solver, ProgramSolver) else solver.function.__module__
+        for penalty in {"l2", "l1"}.intersection(solver.penalties):
+            firsts.setdefault((library, penalty), solver.name)
+    return [solver.name for solver in solvers if solver.name in firsts.values()]
 
 
 def _peers(registry: Registry) -> list[Solver]:

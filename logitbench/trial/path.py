@@ -48,10 +48,10 @@ class PathTrial(Trial):
     def warm_up(self) -> Outcome:
         """The start of one path."""
         limits = replace(self.limits, timeout=self.limits.warmup_timeout, max_iter=WARM_UP_STEPS)
-        level = None if self.contestant.uses_defaults else self.contestant.solver.ladder.first
+        solver = self.contestant.solver
         with self._run(limits, WARMING_UP) as clock, suppress(Abandoned):
-            driver: Driver = BlackBoxDriver(self.contestant, limits, clock, level)
-            if not self.contestant.is_black_box:
+            driver: Driver = BlackBoxDriver(self.contestant, limits, clock, solver.ladder.first)
+            if solver.timing == "iterates":
                 driver = ScoringDriver(self.contestant, limits, clock, self._judge, ())
             driver.path(self._reference.whole.only(slice(WARM_UP_POINTS)))
         return Outcome("max_iter")

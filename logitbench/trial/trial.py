@@ -78,10 +78,9 @@ class Trial(ABC):
     def warm_up(self) -> Outcome:
         """A few steps, or the loosest fit, to get imports and compilation over with."""
         limits = replace(self.limits, timeout=self.limits.warmup_timeout, max_iter=WARM_UP_STEPS)
-        if not self.contestant.is_black_box:
+        if self.contestant.solver.timing == "iterates":
             return self._follow(limits, WARMING_UP)
-        level = None if self.contestant.uses_defaults else self.contestant.solver.ladder.first
-        return self._recorded_fit(level, limits, WARMING_UP)
+        return self._recorded_fit(self.contestant.solver.ladder.first, limits, WARMING_UP)
 
     def search(self, fits: Sequence[Checkpoint] = (), unreliable: Work | None = None) -> Outcome:
         """Warm up, and find the least work that reaches the target.

@@ -112,7 +112,10 @@ class Measurement:
         timed: list[Repeat] = []
         for part, found in self.outcomes.items():
             try:
-                timed.append(self._call("repeat", self.attempt, part, self._limits, found.work))
+                # The search did this work in time, so a busy moment must not cost the row.
+                timed.append(
+                    self._call("repeat", self.attempt, part, self._limits, found.work, slack=found.work.time)
+                )
             except Failure as failure:
                 ended = self._failed(failure, self._limits.timeout)
                 self.outcomes[part] = Outcome(ended.status, f"In a repeat: {ended.reason}", time=ended.time)

@@ -11,6 +11,7 @@ from logitbench.runner.host.crew import Crew
 from logitbench.runner.host.entrant import Entrant
 from logitbench.runner.host.machine import Host
 from logitbench.runner.host.measurement import Measurement
+from logitbench.runner.host.patience import Patience
 from logitbench.runner.host.process import OWN_WORK_LIMIT, Failure, Worker
 from logitbench.runner.host.rows import finished, known_columns, sentence
 from logitbench.runner.host.signatures import Signatures
@@ -30,7 +31,6 @@ from logitbench.tasks.spec import Arrays
 
 INTERLEAVED = 48  # entries whose repeats take turns; this bounds memory, and the work that a kill costs
 MEMORY_SHARE = 0.8  # of the machine's, for all of its workers, unless the suite sets a limit
-LEAST_PATIENCE = 0.25  # seconds; no run is stopped as hopeless sooner
 
 
 def supervise(
@@ -52,7 +52,7 @@ class _Supervisor:
         self._optimum: dict[str, Any] = {}
         self._alphas: Any = None  # of a path
         self._trajectories: set[tuple[float, float]] = set()
-        self._best_times: dict[bool, float] = {}  # of the peers, and of all other solvers
+        self._patience = Patience(self._settings.stop_behind, self._settings.limits.timeout)
         self._accuracy_column = "train_accuracy"
 
     def start_workers(self, host: str, cancelled: Callable[[], bool]) -> None:
@@ -127,11 +127,18 @@ class _Supervisor:
     def _measure(self, entries: Sequence[Entry]) -> None:
         """Search with each entry; then let those that converged take turns until each has its repeats."""
         waiting: deque[Entrant] = deque()
+        put_off = []
         for entry in entries:
-            self._emit(Measuring(entry.solver))
             if entrant := self._enter(entry):
-                self._search(entrant)
-                self._requeue_or_finish(entrant, waiting)
+                self._search(entrant, self._patience.first_allowance(entry))
+                if self._deserves_longer(entrant):
+                    put_off.append(entrant)
+                else:
+                    self._requeue_or_finish(entrant, waiting)
+        for entrant in sorted(put_off, key=lambda entrant: entrant.typical.gap):
+            if self._deserves_longer(entrant):
+                self._search(entrant, self._patience.allowance(entrant.entry))
+            self._requeue_or_finish(entrant, waiting)
         self._emit(Measuring("repeats"))
         while waiting:
             entrant = waiting.popleft()
@@ -165,30 +172,34 @@ class _Supervisor:
 
         return Entrant(entry, setups, self._settings.solver_seeds, measurement)
 
-    def _search(self, entrant: Entrant) -> None:
-        """A peer is stopped as hopeless only by another peer, so the fastest of them is always measured."""
-        entry, factor = entrant.entry, self._settings.stop_behind
-        if factor is None or entry.uses_defaults:
-            entrant.search(inf)
-            return
-        is_peer = entry.role == "peer"
-        best = self._best_times.get(is_peer, inf)
-        entrant.search(max(factor * best, LEAST_PATIENCE))
+    def _search(self, entrant: Entrant, allowance: float) -> None:
+        self._emit(Measuring(entrant.entry.solver))
+        entrant.search(allowance)
         if entrant.typical.converged:
-            self._best_times[is_peer] = min(best, entrant.typical.time)
+            self._patience.note(entrant.entry, entrant.typical.time)
+
+    def _deserves_longer(self, entrant: Entrant) -> bool:
+        due = min(self._patience.allowance(entrant.entry), self._settings.limits.timeout)
+        return (
+            entrant.allowance < due
+            and any(found.status == "timeout" for found in entrant.tried)
+            and not entrant.typical.converged
+        )
 
     def _requeue_or_finish(self, entrant: Entrant, waiting: deque[Entrant]) -> None:
         if self._optimum["certified"] and any(measured.disproves for measured in entrant.tried):
             self._optimum["certified"] = False
             self._emit(Disproved(entrant.entry.solver))
-        if entrant.wants_repeat:
+        typical = entrant.typical
+        is_far_behind = typical.repeats and typical.time > self._patience.allowance(entrant.entry)
+        if entrant.wants_repeat and not is_far_behind:
             waiting.append(entrant)
             return
         result = finished(entrant, self._columns(entrant.entry), self._alphas)
         curve = result.curve
         if "accuracy" in curve:  # a killed run leaves no model to score, but its curve knows this much
             result.row.setdefault(self._accuracy_column, curve["accuracy"][-1])
-        if entrant.typical.converged and "w0" in curve:  # a path that oscillates would blow the frame up
+        if typical.converged and "w0" in curve:  # a path that oscillates would blow the frame up
             self._trajectories.update(zip(curve["w0"], curve["w1"], strict=True))  # type: ignore[arg-type]
         self._emit(result)
 
