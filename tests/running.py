@@ -1,9 +1,11 @@
 """Runs of small suites, for the runner's tests."""
 
 import json
+import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -41,7 +43,11 @@ def start_command(written, folder, *options):
     file = folder / "suite.json"
     file.write_text(json.dumps(written), encoding="utf-8")
     command = [sys.executable, "-m", "logitbench", "run", file, "--plugin", PLUGIN, *options]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")
+    # A shell starts a background job with Ctrl-C ignored, and a child would inherit that.
+    heeds_ctrl_c = None if sys.platform == "win32" else partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    return subprocess.Popen(
+        command, preexec_fn=heeds_ctrl_c, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8"
+    )
 
 
 def wait_until(condition, seconds=300):

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from logitbench.cli.common import warn
+from logitbench.cli.common import escape_what_cannot_be_encoded, warn
 from logitbench.errors import InputError, unknown_name
 
 _MODULES = {
@@ -32,6 +32,7 @@ class _Commands(click.Group):
         return import_module(f"{__name__}.{_MODULES[cmd_name]}").command
 
     def invoke(self, ctx: click.Context) -> Any:
+        escape_what_cannot_be_encoded()
         try:
             return super().invoke(ctx)
         except InputError as error:

@@ -1,5 +1,7 @@
 """What several commands share."""
 
+import io
+import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -13,6 +15,12 @@ from logitbench.errors import InputError, unknown_name
 def printable(text: str) -> str:
     """`text` with its control characters spelt out, so that none of them drives the terminal."""
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def escape_what_cannot_be_encoded() -> None:
+    """A pipe on Windows is in a code page that lacks most of Unicode."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def warn(message: str) -> None:

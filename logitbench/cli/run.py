@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from logitbench.cli.common import plugin_options, printable, warn
+from logitbench.cli.data import set_option
 
 if TYPE_CHECKING:
     from logitbench.datasets import Dataset
@@ -34,6 +35,7 @@ _LISTED = 40
     type=click.Choice(["balanced"]),
     help="For a data file: give each class the same weight.",
 )
+@set_option
 @click.option("--out", type=_FOLDER, metavar="DIR", help="Where results go. [default: results/SUITE/TIME]")
 @click.option("--solver", "solvers", multiple=True, metavar="NAME", help="Run only this solver. Repeatable.")
 @click.option("--resume", type=_FOLDER, metavar="DIR", help="Add to these results what is missing or stale.")
@@ -55,6 +57,7 @@ def command(
     target: str | None,
     task: str | None,
     class_weight: str | None,
+    settings: dict[str, Any],
     out: Path | None,
     solvers: tuple[str, ...],
     resume: Path | None,
@@ -81,11 +84,13 @@ def command(
     session = Session(registry, display, out, resume, jobs, scheduler, interpreters)
     written, dataset, missing = api.suite_or_saved(source, resume, registry, solvers), None, {}
     if source and _is_data_file(Path(source), target):
-        reading = {"path": Path(source).absolute(), "target": target, "class_weight": class_weight}
-        written, dataset = _suite_for(reading, task or "fit", registry, display.shows_progress)
+        reading = {"target": target, "class_weight": class_weight, "standardize": True, **settings}
+        written, dataset = _suite_for(Path(source), reading, task or "fit", registry, display.shows_progress)
         missing = {} if solvers else missing_peers(registry)
     else:
-        _refuse_options_for_a_file({"target": target, "task": task, "class-weight": class_weight})
+        _refuse_options_for_a_file(
+            {"target": target, "task": task, "class-weight": class_weight, "set": settings or None}
+        )
     for name, advice in missing.items():
         _say(f"{name} is left out. {advice}")
     suite = load_suite(written, registry, only_solvers=solvers)
@@ -110,8 +115,8 @@ def _name_and_python(given: str) -> tuple[str, str]:
     return name, python
 
 
-def _refuse_options_for_a_file(options: dict[str, str | None]) -> None:
-    keys = {"target": "`target`", "task": "`path` and `cv`", "class-weight": "`class_weight`"}
+def _refuse_options_for_a_file(options: dict[str, Any]) -> None:
+    keys = {"target": "`target`", "task": "`path` and `cv`", "class-weight": "`class_weight`", "set": "keys"}
     for option, value in options.items():
         if value is not None:
             raise click.UsageError(f"--{option} goes with a data file; a suite gives its own {keys[option]}")
@@ -122,12 +127,13 @@ def _is_data_file(path: Path, target: str | None) -> bool:
 
 
 def _suite_for(
-    reading: dict[str, Any], task: str, registry: Registry, progress: bool
+    path: Path, reading: dict[str, Any], task: str, registry: Registry, progress: bool
 ) -> tuple[dict, Dataset]:
-    from logitbench.datasets import DatasetSpec, load_dataset
+    from logitbench.datasets import load_dataset
+    from logitbench.datasets.load import spec_for_file
     from logitbench.suite import suite_for_file
 
-    spec = DatasetSpec(**reading, standardize=True)
+    spec = spec_for_file(path.absolute(), **reading)
     dataset = load_dataset(spec, registry.datasets, 0, progress)
     return suite_for_file(spec, dataset, registry, task), dataset
 

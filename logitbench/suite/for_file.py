@@ -25,7 +25,7 @@ _L1_PATH = {"n_alphas": 50, "min_ratio": 0.01}
 def suite_for_file(
     spec: DatasetSpec, dataset: Dataset, registry: Registry, task: str = "fit"
 ) -> dict[str, Any]:
-    """Standardised columns, l2 and l1, our solvers, every installed peer, and limits that fit the data."""
+    """l2 and l1, our solvers, every installed peer, and limits that fit the data."""
     n_classes = len(dataset.classes)
     entries = dataset.X.size * (1 if n_classes == 2 else n_classes)  # a sparse matrix's size is its non-zeros
     seconds = entries * _SECONDS_PER_ENTRY * _FITS[task]
@@ -36,7 +36,7 @@ def suite_for_file(
     with_defaults = _one_of_each_library([solver for solver in solvers if solver.has_defaults])
     return {
         "name": spec.title,
-        "datasets": [{"path": str(spec.path), **spec.settings(), "standardize": True}],
+        "datasets": [{"path": str(spec.path), **spec.settings()}],
         "penalties": _penalties(task),
         "solvers": [
             *(solver.name for solver in solvers),

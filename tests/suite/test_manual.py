@@ -18,7 +18,34 @@ def test_the_example_has_the_runs_that_it_says(load, example):
 
 
 def test_the_settings_are_the_defaults(load):
-    assert load("datasets: iris\n" + blocks("suites.md", "yaml")[1]) == load("datasets: iris")
+    assert load("datasets: iris\n" + blocks("suites.md", "yaml")[3]) == load("datasets: iris")
+
+
+def test_the_examples_of_paths_and_of_the_harnesss_keys(load):
+    suite = load("datasets: iris\n" + "".join(blocks("suites.md", "yaml")[1:3]))
+    assert [penalty.task for penalty in suite.penalties] == ["path", "path", "cv"]
+    params = ["defaults=true", "dtype=float64", "threads=1", "threads=2", "env=old"]
+    assert [solver.params for solver in suite.solvers] == params
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ("penalties: {penalty: none, path: true}", "no path or cv"),
+        ("penalties: {penalty: l2, C: 1, cv: 5}", "the strength of one fit"),
+        ("penalties: {penalty: l2, path: {Cs: [1], n_alphas: 3}}", "give Cs alone"),
+        ("penalties: {penalty: l2, path: {alphas: [1, 0]}}", "greater than 0"),
+        ("penalties: {penalty: l2, path: 10}", "write true"),
+        ("penalties: {penalty: l2, cv: 1}", "cv is 1"),
+        ("penalties: {penalty: l2, path: [{Cs: [1, 2, 9]}, {Cs: [1, 3, 9]}]}", "two different paths"),
+        ("solvers: {name: lbfgs, dtype: half}", "float32"),
+        ("solvers: {name: lbfgs, lable: x}", "did you mean 'label'"),
+        ("start: [0, x]", "start is 'x'"),
+    ],
+)
+def test_a_slip_in_one_of_those_keys_is_named(load, entry, message):
+    with pytest.raises(InputError, match=message):
+        load(f"datasets: iris\n{entry}")
 
 
 def test_the_error_is_the_one_that_is_given(load, example):
