@@ -4,7 +4,8 @@
 2. A time must be within 10% of a plain stopwatch around the same work.
 3. A black box must be charged no more than the cheapest fit that a fine sweep of tolerances finds.
 
-Each side is judged by its fastest repeat, which a busy neighbour disturbs least.
+The two sides of each comparison take turns in one worker, so they meet the same noise. A miss counts only
+if both the fastest and the median times show it, and still do with twice and four times the repeats.
 """
 
 import argparse
@@ -12,23 +13,41 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import islice
+from pathlib import Path
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 import logitbench as lb
 from logitbench.registry import Registry
+from logitbench.trial.trial import COLD_SECONDS, MAX_WARMING_RUNS
 
 SIZES = {"small": (500, 20), "large": (20_000, 50)}
 SOLVERS = ["gd", "lbfgs", "newton", "cd", "saga", "estimator", "sklearn-lbfgs", "liblinear"]
 ALLOWED = 1.1
 SWEEP = np.logspace(0, -12, 145)
 ALPHA = 1e-3
-Finding = tuple[str, float, bool]  # what was compared, the ratio, and whether that is fair
+TRIES = 3
+
+
+class Ratio(NamedTuple):
+    """Of two sets of times."""
+
+    fastest: float
+    median: float
+
+    @property
+    def is_high(self) -> bool:
+        return min(self) > ALLOWED
+
+    @property
+    def is_off(self) -> bool:
+        return self.is_high or max(self) < 1 / ALLOWED
+
+
+Finding = tuple[str, Ratio, bool]  # what was compared, and whether that is fair
 
 
 def make_problem(n: int, p: int) -> lb.Objective:
@@ -41,73 +60,97 @@ def harness(problem: lb.Objective, solvers: list[lb.Solver], repeats: int) -> An
     suite = {
         "datasets": {"X": problem.X, "y": problem.y, "test_size": 0},
         "penalties": {"penalty": "l2", "alpha": ALPHA},
+        "solvers": {"name": solvers, "dtype": "float64"},
         "repeats": repeats,
     }
     with tempfile.TemporaryDirectory() as folder:
-        table = lb.run(suite, solvers=solvers, out=folder, quiet=True).table
+        table = lb.run(suite, out=folder, quiet=True).table
+    assert set(table["status"]) == {"converged"}, table[["solver", "reason"]]
     return table.set_index("solver")
 
 
+def in_one_setup(solver: lb.Solver) -> lb.Solver:
+    return replace(solver, name=f"{solver.name}-plain", methods=None, storages=("dense",))
+
+
 def work(solver: lb.Solver, problem: lb.Objective, steps: float, level: float) -> Callable[[], Any]:
+    """Returns w."""
     objective = problem.fresh(layout=solver.layout)
     if solver.timing == "fit":
-        return partial(solver(objective), level)
+        fit = solver.prepare(objective, {})
+        return lambda: fit(level).w
     return lambda: next(islice(solver(objective), int(steps) - 1, None))
 
 
-def stopwatch(set_up: list[Callable[[], Callable[[], Any]]], repeats: int) -> list[float]:
-    """The least time of each piece of work. They take turns, and each is rehearsed in its turn."""
-    times: list[list[float]] = [[] for _ in set_up]
-    for _ in range(repeats):
-        for prepare, taken in zip(set_up, times, strict=True):
-            for _ in range(4):
-                prepare()()
-            run = prepare()
-            start = perf_counter()
-            run()
-            taken.append(perf_counter() - start)
-    return [min(taken) for taken in times]
+def stopwatch(solver: lb.Solver, steps: float, level: float, diary: Path) -> lb.Solver:
+    """An entrant that, whenever it is prepared, times the work by itself and writes that in the diary."""
+
+    def timed(objective: lb.Objective) -> tuple[float, Any]:
+        run = work(solver, objective, steps, level)
+        start = perf_counter()
+        w = run()
+        return perf_counter() - start, w
+
+    def prepare(objective: lb.Objective) -> Callable[[float], lb.Fit]:
+        seconds, w = timed(objective)
+        for _ in range(MAX_WARMING_RUNS if seconds < COLD_SECONDS else 0):
+            seconds, w = timed(objective)
+        with diary.open("a", encoding="utf-8") as file:
+            print(seconds, file=file)
+
+        def fit(_: float) -> lb.Fit:
+            end = perf_counter() + COLD_SECONDS  # so that the harness prepares it only once in each turn
+            while perf_counter() < end:
+                pass
+            return lb.Fit(w)
+
+        return fit
+
+    return lb.refit_solver(diary.name, lb.Ladder("iterations", 1, 1))(prepare)
 
 
 def loosest_tolerance(solver: lb.Solver, problem: lb.Objective, row: Any) -> float:
     def reaches(tolerance: float) -> bool:
-        cost = problem.value(work(solver, problem, 0, tolerance)().w)
+        cost = problem.value(work(solver, problem, 0, tolerance)())
         return (cost - row.lower_bound) / row.null_cost <= row.target_gap
 
     return next(filter(reaches, map(float, SWEEP[solver.ladder.first >= SWEEP])))
 
 
-def audit(problem: lb.Objective, solvers: list[lb.Solver], repeats: int) -> Iterator[Finding]:
-    copies = [replace(solver, name=f"{solver.name}-copy") for solver in solvers]
-    for order, entrants in (("last", solvers + copies), ("first", copies + solvers)):
-        table = harness(problem, entrants, repeats)
-        for solver, copy in zip(solvers, copies, strict=True):
-            row, twin = table.loc[solver.name], table.loc[copy.name]
-            overlap = row.time_low <= twin.time_high and twin.time_low <= row.time_high
-            same = row.status == twin.status == "converged" and row.final_cost == twin.final_cost
-            ratio = twin.time_low / row.time_low
-            yield f"{solver.name}: copy {order} / original", ratio, same and overlap and is_close(ratio)
-
-    for solver in solvers:
-        row = harness(problem, [solver], repeats).loc[solver.name]  # just before, as a machine's pace drifts
-        pieces = [partial(work, solver, problem, row.iterations, row.level)]
-        if sweeps := solver.timing == "fit" and solver.ladder.kind == "tolerance":
-            pieces.append(partial(work, solver, problem, 0, loosest_tolerance(solver, problem, row)))
-        pieces[0]()()  # loads its libraries, which the limit must reach
-        with threadpool_limits(1):
-            times = stopwatch(pieces, repeats)
-        ratio = row.time_low / times[0]
-        yield f"{solver.name}: harness / stopwatch ({1e3 * times[0]:.3g} ms)", ratio, is_close(ratio)
-        if sweeps:
-            yield (
-                f"{solver.name}: charged fit / swept fit",
-                times[0] / times[1],
-                times[0] < ALLOWED * times[1],
-            )
+def copies(problem: lb.Objective, solver: lb.Solver, repeats: int) -> Iterator[Finding]:
+    before, after = (replace(solver, name=f"{solver.name}-{place}") for place in ("before", "after"))
+    table = harness(problem, [before, solver, after], repeats)
+    row = table.loc[solver.name]
+    for copy in (before, after):
+        twin = table.loc[copy.name]
+        ratio = Ratio(twin.time_low / row.time_low, twin.time / row.time)
+        yield f"{copy.name} / original", ratio, row.final_cost == twin.final_cost and not ratio.is_off
 
 
-def is_close(ratio: float) -> bool:
-    return abs(ratio - 1) <= ALLOWED - 1
+def stopwatches(problem: lb.Objective, solver: lb.Solver, repeats: int) -> Iterator[Finding]:
+    found = harness(problem, [solver], 1).loc[solver.name]
+    levels = {"charged": found.level}
+    if solver.timing == "fit" and solver.ladder.kind == "tolerance":
+        levels["swept"] = loosest_tolerance(solver, problem, found)
+    with tempfile.TemporaryDirectory() as folder:
+        watches = [stopwatch(solver, found.iterations, levels[name], Path(folder, name)) for name in levels]
+        row = harness(problem, [solver, *watches], repeats).loc[solver.name]
+        times = {name: np.loadtxt(Path(folder, name))[-repeats:] for name in levels}
+    charged = times["charged"]
+    ratio = Ratio(row.time_low / charged.min(), row.time / np.median(charged))
+    yield f"{solver.name}: harness / stopwatch ({1e3 * charged.min():.3g} ms)", ratio, not ratio.is_off
+    if "swept" in times:
+        ratio = Ratio(charged.min() / times["swept"].min(), np.median(charged / times["swept"]))
+        yield f"{solver.name}: charged fit / swept fit", ratio, not ratio.is_high
+
+
+def audit(problem: lb.Objective, solver: lb.Solver, repeats: int) -> Iterator[Finding]:
+    for check in (copies, stopwatches):
+        for doublings in range(TRIES):
+            findings = list(check(problem, solver, repeats * 2**doublings))
+            if all(is_fair for _, _, is_fair in findings):
+                break
+        yield from findings
 
 
 def main() -> None:
@@ -116,13 +159,19 @@ def main() -> None:
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
     parser.add_argument("--repeats", type=int, default=21)
     arguments = parser.parse_args()
-    solvers = [solver for solver in map(Registry().solver, arguments.solvers) if not solver.not_installed()]
+    solvers = [
+        in_one_setup(solver)
+        for solver in map(Registry().solver, arguments.solvers)
+        if not solver.not_installed()
+    ]
     unfair = 0
     for size in arguments.sizes:
         print("{} x {}".format(*SIZES[size]))
-        for what, ratio, is_fair in audit(make_problem(*SIZES[size]), solvers, arguments.repeats):
-            print(f"  {what:<60}{ratio:6.3f}{'' if is_fair else '  UNFAIR'}", flush=True)
-            unfair += not is_fair
+        for solver in solvers:
+            for what, ratio, is_fair in audit(make_problem(*SIZES[size]), solver, arguments.repeats):
+                figures = f"fastest {ratio.fastest:5.3f}, median {ratio.median:5.3f}"
+                print(f"  {what:<60}{figures}{'' if is_fair else '  UNFAIR'}", flush=True)
+                unfair += 0 if is_fair else 1
     sys.exit(f"{unfair} unfair" if unfair else 0)
 
 

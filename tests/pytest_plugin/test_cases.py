@@ -10,6 +10,7 @@ import pytest
 import logitbench as lb
 from doc_examples import blocks
 from logitbench.compare import compare_cases, read_cases
+from running import measure
 
 PLUGIN = """
 import itertools
@@ -104,6 +105,16 @@ def test_the_work_is_what_a_run_finds(first, folder, tmp_path):
         )
     changes = compare_cases(read_cases(folder / "old.json"), read_cases(tmp_path / "run"))
     assert {change.name.split()[-1] for change in changes if change.verdict != "same"} == {"zeros"}
+
+
+def test_a_cross_validation_is_a_case_with_the_work_that_a_run_finds(tmp_path):
+    suite = SUITE.replace("alpha: 0.1", "path: {alphas: [1, 0.3]}, cv: 2").replace(", zeros, lasso-only", "")
+    written(tmp_path, {"mine.py": PLUGIN, "suite.yaml": suite.replace(", ovr", ""), "test_a.py": TEST})
+    done = python_m(tmp_path, "pytest", "--benchmark-max-time=0.01", "--benchmark-json=cv.json")
+    assert "2 passed" in done.stdout
+    cases = [case["extra_info"] for case in json.loads((tmp_path / "cv.json").read_text())["benchmarks"]]
+    table = measure(tmp_path / "suite.yaml", [tmp_path / "mine.py"], out=tmp_path / "run").table
+    assert [(case["task"], case["iterations"]) for case in cases] == [("cv", n) for n in table["iterations"]]
 
 
 def test_a_planted_delay_fails_both_gates(first, folder):

@@ -7,7 +7,7 @@ import pytest
 
 import logitbench as lb
 from logitbench.report import write_report
-from logitbench.results import ranked
+from logitbench.results import ranked, writing
 from logitbench.results.writing import ResultsWriter, new_folder
 
 # Never rewrite this folder: it stands for the results that users have saved. A new format gets a new one.
@@ -29,6 +29,7 @@ def test_a_folder_of_format_1_opens_and_reports(tmp_path):
     assert results.table["optimum"][0] == pytest.approx(0.099591375485, abs=1e-8)
     assert results.curves.groupby(["problem", "solver", "params"]).ngroups == 17
     assert len(results.cost_grids) == 2
+    assert results.table.eval("task == 'fit' and options == params and solver_seeds == 1").all()
     assert "lbfgs" in write_report(results, folder=tmp_path).read_text(encoding="utf-8")
 
 
@@ -99,3 +100,31 @@ def test_failures_rank_below_by_gap_however_quick(tmp_path):
 def test_each_run_gets_a_new_folder_inside_the_root(tmp_path):
     folders = {new_folder(tmp_path, "../my suite") for _ in range(3)}
     assert len(folders) == 3 and {folder.parent.parent for folder in folders} == {tmp_path}
+
+
+def test_a_folder_of_format_1_keeps_its_rows_when_it_is_added_to(tmp_path):
+    folder = shutil.copytree(FORMAT_1, tmp_path / "copy")
+    written(folder, {"solver": "new", "task": "fit"}).finish(lambda key: 0)
+    before, after = lb.load(FORMAT_1), lb.load(folder)
+    assert after.table[:-1].astype(before.table.dtypes).equals(before.table)
+    assert after.curves.query("solver != 'new'").equals(before.curves)
+
+
+def test_a_table_that_excel_has_locked_loses_no_row(tmp_path, monkeypatch):
+    def unless_locked(function, position):
+        def guarded(*arguments):
+            if Path(arguments[position]).name == "results.csv":
+                raise PermissionError
+            return function(*arguments)
+
+        return guarded
+
+    writer = written(tmp_path, {"solver": "first"})
+    with monkeypatch.context() as windows:
+        windows.setattr(writing, "_append", unless_locked(writing._append, 0))
+        windows.setattr(Path, "replace", unless_locked(Path.replace, 1))
+        for solver in ("second", "third"):
+            writer.add({"problem": "p", "solver": solver, "params": ""}, CURVE)
+        assert writer.is_locked_out and len(lb.load(tmp_path).table) == 3
+    writer.finish(str)
+    assert not writer.is_locked_out and len((tmp_path / "results.csv").read_bytes().splitlines()) == 4

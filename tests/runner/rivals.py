@@ -1,6 +1,8 @@
 """A plugin file of solvers with set-ups, defaults, paths and caches. Where time matters, they sleep."""
 
+import dataclasses
 import functools
+import gc
 import itertools
 import os
 import time
@@ -146,6 +148,15 @@ def witness(objective):
     yield from newton_steps(objective)
 
 
+@lb.solver("liar")
+def liar(objective):
+    """Stands in for a false proof, by raising the bound that the judge holds."""
+    for judge in [found for found in gc.get_objects() if type(found).__name__ == "Judge"]:
+        bound = judge._optimum.cost + 1e-4
+        judge._optimum = dataclasses.replace(judge._optimum, cost=bound, lower_bound=bound)
+    yield from newton_steps(objective)
+
+
 @lb.hookimpl
 def logitbench_solvers():
-    return [stepper, refit, library, validator, choosy, sleeper, shuffler, memo, hoarder, witness]
+    return [stepper, refit, library, validator, choosy, sleeper, shuffler, memo, hoarder, witness, liar]

@@ -129,3 +129,11 @@ def test_thread_counts_and_environments_are_entrants_of_one_run(tmp_path):
     logs = [(results.folder / log).read_text(encoding="utf-8").splitlines()[0] for log in table["log"]]
     assert logs == ["1 home", "2 home", "1 away"] and list(table["threads"]) == [1, 2, 1]
     assert results.run["environments"]["old"]["numpy"] == np.__version__
+
+
+def test_a_disproved_bound_uncertifies_every_row_of_its_problem(tmp_path):
+    said = []
+    written = suite([{"name": "stepper", "dtype": "float32"}, "liar", "stepper"], repeats=1)
+    table = measure(written, [RIVALS], said.append, out=tmp_path).table
+    assert list(table["certified"]) == [False] * 3
+    assert any("liar reached a cost below the proven lower bound" in line for line in said)

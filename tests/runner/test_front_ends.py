@@ -5,6 +5,8 @@ import shlex
 import subprocess
 import sys
 
+import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -76,6 +78,9 @@ def test_a_dry_run_writes_nothing(tmp_path):
         ([], "give a suite"),
         (["suite.yaml", "--solver", "descnt"], "did you mean 'descent'"),
         (["suite.yaml", "--target", "y"], "--target goes with a data file"),
+        (["suite.yaml", "--task", "cv"], "--task goes with a data file"),
+        (["suite.yaml", "--env", "old"], "is not NAME=PYTHON"),
+        (["suite.yaml", "--env", "old=nowhere/python"], "is not a program"),
         (["suite.yaml", "--resume", "nowhere"], "not a results folder"),
         (["suite.yaml", "--out", "suite.yaml"], "is a file"),
         (["suite.yaml", "--out", "a", "--resume", "b"], "not both"),
@@ -88,6 +93,18 @@ def test_bad_options_stop_before_anything_is_written(tmp_path, arguments, messag
     ended = command("run", *arguments, "--plugin", PLUGIN)
     assert ended.exit_code == 2 and message in ended.stderr
     assert list(tmp_path.iterdir()) == [file]
+
+
+def test_a_data_file_is_cross_validated_with_class_weights_on_a_narrow_terminal(tmp_path):
+    x = np.random.default_rng(0).normal(size=100)
+    table = pd.DataFrame({"x": x, "z": np.sin(9 * x), "y": np.arange(100) % 4 == 0})
+    table.to_csv(tmp_path / "データ.csv", index=False)
+    line = "run データ.csv --target y --task cv --class-weight balanced --solver newton --out out"
+    ended = CliRunner(charset="cp1252").invoke(main, line, catch_exceptions=False)
+    assert ended.exit_code == 0
+    rows = lb.load("out").table
+    assert list(rows["task"] + " " + rows["status"]) == ["cv converged"] * 2
+    assert list(rows["null_cost"]) == pytest.approx([np.log(2)] * 2)
 
 
 def test_the_example_of_the_method_page():

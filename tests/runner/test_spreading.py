@@ -58,6 +58,17 @@ def test_isolation_holds_and_a_missing_plugin_is_named(cluster, tmp_path):
     assert f"Host {table['host'][1]} lacks the plugin" in table["reason"][1]
 
 
+def test_a_path_runs_there_and_leaves_the_scheduler_clean(cluster, tmp_path):
+    written = suite(["descent"], penalties={"penalty": "l2", "path": {"alphas": [1, 0.3]}, "cv": 2})
+    results = measure(written, out=tmp_path, scheduler=cluster)
+    assert list(results.table["status"]) == ["converged"] and len(results.path_points) == 2
+
+    def queues(dask_scheduler):
+        return list(dask_scheduler.extensions["queues"].queues)
+
+    assert wait_until(lambda: not cluster.run_on_scheduler(queues), 20)
+
+
 def test_the_example_in_the_manual(cluster, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"client": cluster}

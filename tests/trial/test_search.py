@@ -1,5 +1,6 @@
 """The search for the least work that reaches the target."""
 
+import dataclasses
 import itertools
 import math
 import warnings
@@ -136,6 +137,45 @@ def test_a_ladder_of_tolerances_finds_the_loosest(rate, power, scale):
 )
 def test_a_black_box_that_falls_short_says_how(fit_at, limits, status):
     assert climbed(lb.Ladder(), fit_at, **limits).status == status
+
+
+@pytest.mark.parametrize(
+    ("ladder", "fit_at", "needed"),
+    [
+        (lb.Ladder("tolerance", 1.0, 1e-9), lambda level: (int(1000 / level), 1e-6 * level / 50), 20),
+        (lb.Ladder("iterations", 100, 1000), lambda steps: (steps, 1e-6 * 7 / steps), 7),
+    ],
+)
+def test_a_ladder_looks_looser_than_its_first_rung(ladder, fit_at, needed):
+    assert needed <= climbed(ladder, fit_at).final.iteration <= 1.3 * needed
+
+
+def test_a_library_may_refuse_a_level_before_its_first(problem):
+    def strict(objective):
+        def fit(tolerance):
+            if tolerance > 0.1:
+                raise ValueError("tol is at most 0.1")
+            return lb.Fit(problem[1].w)
+
+        return fit
+
+    found = searched(strict, problem, lb.refit_solver)
+    assert (found.status, found.final.level, len(found.curve)) == ("converged", 0.1, 1)
+
+
+def test_the_figures_of_a_black_box_that_times_out_are_of_one_fit():
+    climb = LadderSearch(lb.Ladder(), Limits(timeout=1))
+    climb.fits += [Checkpoint(0.5, 7, None, 1.1, 0.1, level=0.1), Checkpoint(1.9, level=0.01)]
+    found = climb.outcome()
+    assert (found.status, found.time, found.final.iteration, found.final.gap) == ("timeout", 0.5, 7, 0.1)
+
+
+def test_a_cost_below_the_lower_bound_disproves_it(problem):
+    objective, optimum = problem
+    solver = lb.solver("test")(lambda objective: iter([optimum.w]))
+    false = dataclasses.replace(optimum, cost=optimum.cost + 1e-9, lower_bound=optimum.cost + 1e-9)
+    assert search(solver, {}, objective, false, Limits()).disproves
+    assert not search(solver, {}, objective, optimum, Limits()).disproves
 
 
 @pytest.mark.parametrize("method", ["lbfgs", "newton-cg", "newton-cholesky"])
