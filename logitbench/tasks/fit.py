@@ -25,9 +25,6 @@ class FitTask(Task[Optimum]):
         separations = {optimum.separation for optimum in optima}
         return {
             "alpha": self.alpha,
-            "start_cost": sum(
-                part.value(part.zeros() if self.start is None else self.start) for part in self.parts
-            ),
             "optimum": sum(optimum.cost for optimum in optima),
             "optimum_error": sum(optimum.error for optimum in optima),
             "lower_bound": sum(optimum.lower_bound for optimum in optima),

@@ -9,7 +9,11 @@ from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 
+from logitbench.registry import Registry
 from logitbench.results.format import COLUMNS
+from logitbench.runner.coordinator.display import Display
+from logitbench.runner.coordinator.inputs import Inputs
+from logitbench.suite import load_suite
 from problems import plain_cost, standardised
 from running import PLUGIN, SMALL, measure, suite
 
@@ -120,3 +124,14 @@ def test_repeats_take_turns_and_limits_end_a_run(tmp_path):
     assert list(table["status"]) == ["converged"] * 2 + ["max_iter"] * 3 + ["skipped"]
     assert table["iterations"][2] == 100
     assert "l1" in table["reason"][5] and table.iloc[5][["time", "gap", "iterations"]].isna().all()
+
+
+def test_a_huge_grid_reads_its_data_as_it_goes():
+    registry = Registry()
+    inputs = Inputs(
+        load_suite(suite(["newton"], seed=range(1000)), registry), registry, Display(print, False)
+    )
+    (record,) = inputs.records.values()
+    assert (len(inputs.labels), len(record["fingerprint_by_seed"])) == (1000, 50)
+    assert [problem.spec.seed for problem, _ in itertools.islice(inputs, 60)] == list(range(60))
+    assert len(set(record["fingerprint_by_seed"].values())) == 60

@@ -29,6 +29,7 @@ from logitbench.runner.messages import (
 from logitbench.tasks.spec import Arrays
 
 MAX_LOSSES = 5  # of the host under one problem
+RECORD_GROWTH = 1.1  # run.json is written whole, so not for every one of thousands of data sets
 
 
 class Coordinator:
@@ -53,11 +54,8 @@ class Coordinator:
 
     def run(self) -> None:
         """Measure whatever is missing. However this ends, every row that has come in is saved."""
-        inputs = self._inputs
-        problems = {
-            label: i
-            for i, label in enumerate(dict.fromkeys([*self._saved, *(p.label for p in inputs.problems)]))
-        }
+        labels = self._inputs.labels
+        problems = {label: i for i, label in enumerate(dict.fromkeys([*self._saved, *labels]))}
         names = chain(*self._saved.values(), (entry.name for entry in self._settings.entries))
         solvers = {name: i for i, name in enumerate(dict.fromkeys(names))}
 
@@ -65,17 +63,19 @@ class Coordinator:
             return problems[key[0]], solvers[key[1:]]
 
         try:
-            with self._display.progress(len(inputs.problems) * len(self._settings.entries)):
-                self._work_through(iter(inputs))
+            with self._display.progress(len(labels) * len(self._settings.entries)):
+                self._work_through(iter(self._inputs))
         except BaseException:
             self._backend.close()
             with suppress(OSError):  # the disk may be full, and the folder opens as it is
                 while news := self._backend.news(wait=0):
                     if not isinstance(news[1], Ended):
                         self._hear(news)
+                self._save_datasets()
                 self._writer.finish(position)
             raise
         self._backend.close()
+        self._save_datasets()
         self._writer.finish(position)
 
     def _work_through(self, pending: Iterator[tuple[Problem, Arrays]]) -> None:
@@ -98,7 +98,14 @@ class Coordinator:
             problem, self._settings, dict(self._saved[label]), is_retry=label in self._losses
         )
         self._running[label] = assignment, arrays
+        if len(self._inputs.records) > RECORD_GROWTH * len(self._run["datasets"]):
+            self._save_datasets()
         self._backend.submit(assignment, arrays)
+
+    def _save_datasets(self) -> None:
+        """Add those that have been read since the run began."""
+        self._run = self._run | {"datasets": self._run["datasets"] | self._inputs.records}
+        self._writer.save_run(self._run)
 
     def _hear(self, news: News) -> None:
         label, event = news

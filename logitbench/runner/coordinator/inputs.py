@@ -1,6 +1,7 @@
-"""A suite's problems with their rows. All are read before anything runs, so that a bad file stops it."""
+"""A suite's problems with their rows. Data is read before anything runs, so that a bad file stops the run."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
@@ -15,6 +16,15 @@ from logitbench.tasks.checks import refuse_misfit
 from logitbench.tasks.spec import Arrays, TaskSpec
 
 KEPT_ENTRIES = 100_000_000  # of all matrices together; data sets past this are read again in their turn
+READ_AHEAD = 50  # data sets and seeds. Past these only a new file is, so that a huge grid starts at once
+
+
+@dataclass
+class _Group:
+    """The problems that share their rows: one data set, with one seed."""
+
+    specs: list[ProblemSpec]
+    problems: list[Problem] | None = None  # known once the data has been read
 
 
 class Inputs:
@@ -22,46 +32,56 @@ class Inputs:
         self, suite: Suite, registry: Registry, display: Display, loaded: Mapping[str, Dataset] | None = None
     ) -> None:
         """`loaded` has any data sets, by label, that the caller has already read with seed 0."""
-        self.problems: list[Problem] = []
         self.records: dict[str, dict[str, Any]] = {}  # for run.json
         self.meshes: dict[str, Mesh] = {}  # by problem, for single fits of two features
         self._registry, self._display = registry, display
-        self._groups: list[tuple[DatasetSpec, int, list[Problem]]] = []
         self._kept = {(label, 0): dataset for label, dataset in (loaded or {}).items()}
         self._names: dict[str, tuple[Sequence[str], list[Any]]] = {}  # features and classes, by path problem
-        entries = 0
-        for (label, seed), group in groupby(
-            suite.problems(), key=lambda spec: (spec.dataset.label, spec.seed)
-        ):
-            specs = list(group)
-            dataset = self._load(specs[0].dataset, seed)
-            if not self._groups or entries + dataset.X.size <= KEPT_ENTRIES:
-                self._kept[label, seed] = dataset
+        grouped = groupby(suite.problems(), key=lambda spec: (spec.dataset.label, spec.seed))
+        self._groups = [_Group(list(specs)) for _, specs in grouped]
+        entries, files = 0, set()
+        for index, group in enumerate(self._groups):
+            spec, seed = group.specs[0].dataset, group.specs[0].seed
+            if index >= READ_AHEAD and (spec.path is None or (spec.path, spec.test_path) in files):
+                continue
+            files.add((spec.path, spec.test_path))
+            dataset = self._read(group)
+            if index == 0 or entries + dataset.X.size <= KEPT_ENTRIES:
+                self._kept[spec.label, seed] = dataset
                 entries += dataset.X.size
-            problems = _problems(specs, label, dataset)
-            self._groups.append((specs[0].dataset, seed, problems))
-            self.problems += problems
-            mesh = mesh_of(specs[0].dataset, dataset)
-            for problem in problems:
-                if problem.spec.penalty.path:
-                    self._names[problem.label] = dataset.feature_names, dataset.classes
-                elif mesh:
-                    self.meshes[problem.label] = mesh
-            self._record(specs[0].dataset, seed, dataset)
+
+    @property
+    def labels(self) -> list[str]:
+        """Of the problems, in order. Until its data is read, a two-class problem may count twice."""
+        return [problem.label for group in self._groups for problem in group.problems or group.specs]
 
     def __iter__(self) -> Iterator[tuple[Problem, Arrays]]:
-        for spec, seed, problems in self._groups:
-            dataset = self._load(spec, seed)
-            if dataset.fingerprint != problems[0].fingerprint:
-                raise InputError(f"the data set {spec.label} has changed since this run began")
-            arrays = Arrays.of(dataset)
-            yield from ((problem, arrays) for problem in problems)
+        for group in self._groups:
+            arrays = Arrays.of(self._read(group))
+            yield from ((problem, arrays) for problem in group.problems or ())
 
     def coefficient_names(self, problem: str, positions: Iterable[int]) -> list[str]:
         """`positions` count through all coefficients, output by output."""
         features, classes = self._names[problem]
         places = (divmod(int(position), len(features)) for position in positions)
         return [f"{features[j]} ({classes[k]})" if len(classes) > 2 else str(features[j]) for k, j in places]
+
+    def _read(self, group: _Group) -> Dataset:
+        spec, seed = group.specs[0].dataset, group.specs[0].seed
+        dataset = self._load(spec, seed)
+        if group.problems:
+            if dataset.fingerprint != group.problems[0].fingerprint:
+                raise InputError(f"the data set {spec.label} has changed since this run began")
+            return dataset
+        group.problems = _problems(group.specs, spec.label, dataset)
+        mesh = mesh_of(spec, dataset)
+        for problem in group.problems:
+            if problem.spec.penalty.path:
+                self._names[problem.label] = dataset.feature_names, dataset.classes
+            elif mesh:
+                self.meshes[problem.label] = mesh
+        self._record(spec, seed, dataset)
+        return dataset
 
     def _load(self, spec: DatasetSpec, seed: int) -> Dataset:
         kept = self._kept.pop((spec.label, seed), None)
