@@ -34,6 +34,10 @@ class Entrant:
         return any(draw.wants_repeat for draw in self.draws)
 
     @property
+    def has_a_repeat(self) -> bool:
+        return all(draw.repeats for draw in self.draws if draw.is_timed)
+
+    @property
     def typical(self) -> Measurement:
         """The draw with the median time; of an even number, the slower of the middle two."""
         return sorted(self.draws, key=Measurement.rank)[len(self.draws) // 2]
@@ -68,7 +72,13 @@ class Entrant:
                 best = min(best, measured.time)
         self.tried += searched.values()
         close = [found for found in searched.values() if found.converged and found.time <= CLOSE * best]
-        return _play_off(close) or min(searched.values(), key=Measurement.rank)
+        if winner := _play_off(close):
+            return winner
+        if 0 < len(close) < len(self._setups):  # the others were dropped for being behind unreliable ones
+            for found in close:
+                self._setups.remove(found.attempt.setup)
+            return self._quickest_setup()
+        return min(searched.values(), key=Measurement.rank)
 
     def _draw_other_seeds(self) -> None:
         first = self.draws[0]

@@ -191,7 +191,7 @@ class _Supervisor:
             self._optimum["certified"] = False
             self._emit(Disproved(entrant.entry.solver))
         typical = entrant.typical
-        is_far_behind = typical.repeats and typical.time > self._patience.allowance(entrant.entry)
+        is_far_behind = entrant.has_a_repeat and typical.time > self._patience.allowance(entrant.entry)
         if entrant.wants_repeat and not is_far_behind:
             waiting.append(entrant)
             return
