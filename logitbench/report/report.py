@@ -50,7 +50,7 @@ class Report(Results):
         return "\n\n".join("\n".join(lines) for lines in _answer(Analysis(self, target)))
 
     def code(self, target: float | None = None) -> str:
-        """Python that fits the model with the recommended solver, or "" if there is none."""
+        """Code that fits the model with the recommended solver, or "" if there is none."""
         blocks = settled([recommendation(Analysis(self, target))])
         return "".join(block.text for block in blocks if isinstance(block, Text) and block.look == "code")
 

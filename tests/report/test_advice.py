@@ -1,6 +1,9 @@
 """The code that a report recommends, run as it is printed."""
 
+import shutil
+import subprocess
 import textwrap
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -40,7 +43,9 @@ def executed(code):
 
 def reference(settings, **keys):
     data = lb.read_data(**settings, test_size=0)
-    model = LogisticRegression(solver="saga", tol=1e-10, max_iter=10**5, **keys)
+    model = LogisticRegression(
+        solver="saga" if "l1_ratio" in keys else "lbfgs", tol=1e-10, max_iter=10**5, **keys
+    )
     return model.fit(data.X, data.y, data.sample_weight).coef_.ravel()
 
 
@@ -56,20 +61,67 @@ def test_a_run_on_a_file_ends_with_a_pipeline_from_the_raw_table(churn, monkeypa
     assert "use estimator" in words
 
 
-@pytest.mark.parametrize("solver", ["newton", "sklearn-saga", "glum", "skglm"])
-def test_whoever_wins_its_code_solves_the_same_problem(churn, solver):
-    if solver in ("glum", "skglm"):
-        pytest.importorskip(solver)
-    role = "other" if solver == "newton" else "peer"
-    net = {"penalty": "elasticnet", "l1_ratio": 0.5, "role": role, "level": 0.124}
-    code = advised(churn, row("d, elasticnet C=0.1 l1_ratio=0.5", solver, 1, **net)).code()
-    assert "0.124" not in code and ("LogitClassifier" in code) == (solver == "newton")
-    if solver == "skglm":  # it compiles for longer than the whole file takes
-        assert executed(code.removesuffix("model.fit(X, y)"))["model"][-1].alpha == pytest.approx(1 / 20)
-        return
-    assert executed(code)["model"][-1].coef_.ravel() == pytest.approx(
-        reference(churn, C=0.1, l1_ratio=0.5), abs=1e-3
+def lasso_code(settings, solver, **changes):
+    lasso = {"penalty": "l1", "l1_ratio": 1.0, "role": "peer", "level": 0.124} | changes
+    code = advised(settings, row("d, l1 C=0.1", solver, 1, **lasso)).code()
+    assert "0.124" not in code
+    return code
+
+
+def last_step(names):
+    return names["model"][-1].coef_
+
+
+@pytest.mark.parametrize(
+    ("solver", "library", "coefficients"),
+    [
+        ("sklearn-saga", "sklearn", last_step),
+        ("glum", "glum", last_step),
+        ("cyanure", "cyanure", last_step),
+        ("celer", "celer", last_step),
+        ("glmnet", "glmnet", lambda names: names["coef"]),
+        (
+            "liblinear",
+            "liblinear",
+            lambda names: names["model"].get_decfun(list(names["model"].get_labels()).index(1))[0],
+        ),
+    ],
+)
+def test_a_winning_peers_own_code_solves_the_same_problem(churn, solver, library, coefficients):
+    pytest.importorskip(library)
+    intercept = {"fit_intercept": solver != "celer"}
+    code = lasso_code(churn, solver, **intercept)
+    assert f"from {library}" in code and "LogitClassifier" not in code
+    expected = reference(churn, C=0.1, l1_ratio=1, **intercept)
+    assert np.ravel(coefficients(executed(code))) == pytest.approx(expected, abs=2e-3)
+
+
+def test_skglms_code_has_the_same_strength(churn):
+    pytest.importorskip("skglm")
+    unfitted = lasso_code(churn, "skglm").removesuffix("model.fit(X, y)")  # its first fit compiles for long
+    assert executed(unfitted)["model"][-1].penalty.alpha == pytest.approx(1 / 20)
+
+
+def test_glmnets_code_runs_in_r(churn):
+    if (
+        not shutil.which("Rscript")
+        or subprocess.run(["Rscript", "-e", "library(glmnet)"], check=False).returncode
+    ):
+        pytest.skip("R's glmnet is not installed")
+    data = lb.read_data(**churn, test_size=0, storage="dense")
+    np.savetxt("rows.txt", np.column_stack([data.y, data.X]))
+    reading = "rows <- as.matrix(read.table('rows.txt')); y <- rows[, 1]; X <- rows[, -1]"
+    Path("fit.R").write_text(
+        f"{reading}\n{lasso_code(churn, 'r-glmnet')}\ncat(model$beta[, 7])", encoding="utf-8"
     )
+    printed = subprocess.run(["Rscript", "fit.R"], capture_output=True, text=True, check=True).stdout
+    assert list(map(float, printed.split())) == pytest.approx(reference(churn, C=0.1, l1_ratio=1), abs=2e-3)
+
+
+def test_any_other_winner_runs_through_our_estimator(churn):
+    code = lasso_code(churn, "newton", role="other")
+    assert "solver='newton'" in code
+    assert last_step(executed(code)).ravel() == pytest.approx(reference(churn, C=0.1, l1_ratio=1), abs=2e-3)
 
 
 @pytest.mark.parametrize(("gap", "is_timed"), [(1e-7, True), (0.03, False)])

@@ -39,6 +39,16 @@ def test_a_black_box_is_charged_its_cheapest_fit_as_an_upper_bound():
     assert "≤" not in report.to_markdown(0)
 
 
+def test_loose_fits_that_were_timed_once_give_no_interval():
+    rows = [
+        row("p", name, 2, curve={"time": [time, 2], "gap": [1e-4, 1e-8]})
+        for name, time in (("glum", 0.1), ("estimator", 0.3))
+    ]
+    assert made_up(rows).summary(target=1e-3).loc[1, ["ratio", "ratio_low"]].tolist() == pytest.approx(
+        [3, np.nan], nan_ok=True
+    )
+
+
 def test_a_looser_target_never_takes_longer():
     assert made_up([row("p", "a", 0.6, curve=LATE)]).ranking(target=1e-3).at[0, "time"] == 0.6
 

@@ -10,7 +10,8 @@ import numpy as np
 from logitbench.report import text
 from logitbench.report.content import margins
 from logitbench.report.content.blocks import Bar, Block, Choice, Option, Text
-from logitbench.report.content.recipes import USUAL_SOLVERS, Recipe, recipe
+from logitbench.report.content.peer_code import USUAL_SOLVERS
+from logitbench.report.content.recipes import Recipe, recipe
 from logitbench.report.statistics.analysis import Analysis
 from logitbench.report.statistics.contest import Contest, Standing
 

@@ -48,6 +48,7 @@ class Job:
     strength: dict[str, str]  # our estimator's arguments, such as {"C": "1"}
     alphas: np.ndarray  # those that were solved; a single fit has one
     folds: int
+    n_classes: int
     fit_intercept: bool
     is_ovr: bool
     settings: dict[str, Any]  # the data set's keys in the suite
@@ -72,6 +73,8 @@ class Job:
 
     @property
     def alpha(self) -> str:
+        if self.penalty == "none":
+            return "0.0"
         if "C" in self.strength:
             return f"1 / ({self.strength['C']} * {self._total_weight})"
         return self.strength.get("alpha", f"{self.alphas[0]:.6g}")
@@ -84,45 +87,52 @@ class Job:
 
     @property
     def Cs(self) -> str:
-        alphas = _literal(self.alphas)
-        as_array = alphas if alphas.startswith("np.") else f"np.array({alphas})"
+        as_array = self.grid if self.grid.startswith("np.") else f"np.array({self.grid})"
         return self.strength.get("Cs") or f"1 / ({self._total_weight} * {as_array})"
 
     @property
     def _total_weight(self) -> str:
         return "weights.sum()" if self.is_weighted else "len(y)"
 
+    @property
+    def grid(self) -> str:
+        return _literal(self.alphas)
+
+    @property
+    def shared_keys(self) -> dict[str, str]:
+        """The arguments that have the same name in our estimator and in scikit-learn's."""
+        keys = {} if self.fit_intercept else {"fit_intercept": "False"}
+        return keys | ({"class_weight": repr(self.class_weight)} if self.class_weight else {})
+
+    @property
+    def whose_rows(self) -> str:
+        return f"your {'standardised ' if self.settings.get('standardize') else ''}rows"
+
     def script(self, imports: list[str], model: str, needs_numbers: bool = False) -> str:
-        """Reads the data, and fits `model`. With `needs_numbers`, the two labels become 0 and 1."""
-        body = self._reading()
-        if needs_numbers and self.is_pipeline:
-            body.append("y = y.factorize(sort=True)[0]  # predict then gives the chance of a 1")
+        """Reads the data, and fits the estimator `model`. With `needs_numbers`, the labels become 0 and 1."""
         if self.is_pipeline:
             imports = [*imports, "from sklearn.pipeline import make_pipeline"]
             model = call("make_pipeline", {}, self._encoder(), model)
         fit = "model.fit(X, y, sample_weight=weights)" if self.is_weighted else "model.fit(X, y)"
-        return _joined(imports, [*body, f"model = {model}", fit + self._whose_rows])
+        return _joined(imports, [*self._reading(needs_numbers), f"model = {model}", fit])
 
-    def path_script(self, keys: dict[str, str]) -> str:
-        body = self._reading()
-        if self.is_pipeline:
-            body.append(f"X = {self._encoder()}.fit_transform(X)")
-        keys = keys | ({"sample_weight": "weights"} if self.is_weighted else {})
-        return _joined([], [*body, f"path = {call('lb.logit_path', keys, 'X', 'y')}{self._whose_rows}"])
+    def script_on_matrix(self, imports: list[str], lines: list[str], needs_numbers: bool = False) -> str:
+        """Reads and encodes the data, for `lines` that are no estimator and so cannot be in a pipeline."""
+        encoding = (
+            [f"encoder = {self._encoder()}", "X = encoder.fit_transform(X)"] if self.is_pipeline else []
+        )
+        return _joined(imports, [*self._reading(needs_numbers), *encoding, *lines])
 
-    @property
-    def _whose_rows(self) -> str:
-        if "path" in self.settings:
-            return ""
-        return f"  # your {'standardised ' if self.settings.get('standardize') else ''}rows, and labels"
-
-    def _reading(self) -> list[str]:
+    def _reading(self, needs_numbers: bool) -> list[str]:
         if "path" not in self.settings:
-            return []
+            return [
+                f"# X holds {self.whose_rows}, and y their labels{' as 0 or 1' if needs_numbers else ''}."
+            ]
         path = repr(self.settings["path"])
         if self.is_pipeline:
             keys = self._keys_but(*_FOR_THE_BENCHMARK, *_FOR_THE_ENCODER, "class_weight")
-            return [f"X, y = {call('lb.read_table', keys, path)}"]
+            numbering = ["y, classes = y.factorize(sort=True)"] if needs_numbers else []
+            return [f"X, y = {call('lb.read_table', keys, path)}", *numbering]
         reading = call("lb.read_data", self._keys_but(*_FOR_THE_BENCHMARK) | {"test_size": "0"}, path)
         return [
             f"data = {reading}",
@@ -175,6 +185,7 @@ def job_of(results: Results, run: Any) -> Job:
         strength={} if run.penalty == "none" else _strength(run.problem.removeprefix(run.dataset), alphas),
         alphas=alphas,
         folds=int(run.folds) if run.task == "cv" else 0,
+        n_classes=int(run.n_classes),
         fit_intercept=run.fit_intercept,
         is_ovr=run.multiclass == "ovr",
         settings=about.get("settings", {}),

@@ -1,4 +1,4 @@
-"""Python that does a run's job as a careful person would ship it.
+"""Code that does a run's job as a careful person would ship it.
 
 The strength is as the suite wrote it. The tolerance is never the one that the harness found, which was chosen
 with knowledge of the optimum and holds only for these rows.
@@ -6,19 +6,13 @@ with knowledge of the optimum and holds only for these rows.
 
 import json
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from logitbench.report.content.job import Job, call, job_of
+from logitbench.report.content.peer_code import peer_code
 from logitbench.results import Results
-
-# What a reader most likely runs today, in order.
-USUAL_SOLVERS = ("sklearn-lbfgs", "sklearn-liblinear", "sklearn-saga")
-_SKLEARN_METHODS = ("lbfgs", "newton-cg", "newton-cholesky", "sag", "saga", "liblinear")
-_TIGHT_TOLERANCE = 1e-8
-_MANY_ITERATIONS = 100_000
 
 _PROVEN = "It stops only when it has proved its accuracy, so it is safe on new data."
 _SUFFICES = "Its default tolerance was enough here, but that is no guarantee for other data."
@@ -33,28 +27,18 @@ class Recipe:
     compiles: bool = False
 
 
-@dataclass(frozen=True)
-class _Model:
-    imports: list[str]
-    expression: str
-    needs_numbers: bool = False  # it takes the labels only as 0 and 1
-
-
 def recipe(results: Results, run: Any, defaults_suffice: bool) -> Recipe:
     job = job_of(results, run)
-    if library := _library_of(run, job):
-        tolerance = None if defaults_suffice else min(_TIGHT_TOLERANCE, run.level / 100)
-        model = library(job, run.solver, tolerance)
-        safety = _SUFFICES if defaults_suffice else _TIGHTENED
-        return Recipe(
-            job.script(model.imports, model.expression, model.needs_numbers), safety, defaults_suffice
-        )
+    if run.role == "peer" and (code := peer_code(job, run, defaults_suffice)):
+        return Recipe(code, _SUFFICES if defaults_suffice else _TIGHTENED, defaults_suffice)
     is_our_fit = run.role == "ours" and run.timing == "fit"
     if job.task != "fit" and not is_our_fit:
         return Recipe("")
     keys = _our_keys(job) | (_options(run.options) if is_our_fit else _through_adapter(run))
     if job.task == "path":
-        return Recipe(job.path_script(keys), _PROVEN, is_our_fit, compiles=True)
+        keys |= {"sample_weight": "weights"} if job.is_weighted else {}
+        code = job.script_on_matrix([], [f"path = {call('lb.logit_path', keys, 'X', 'y')}"])
+        return Recipe(code, _PROVEN, is_our_fit, compiles=True)
     name = "lb.LogitClassifierCV" if job.task == "cv" else "lb.LogitClassifier"
     return Recipe(job.script([], call(name, keys)), _PROVEN, is_our_fit, compiles=True)
 
@@ -69,12 +53,7 @@ def _our_keys(job: Job) -> dict[str, str]:
         keys["cv"] = str(job.folds)
     if job.is_ovr:
         keys["multiclass"] = "'ovr'"
-    return keys | _shared_keys(job)
-
-
-def _shared_keys(job: Job) -> dict[str, str]:
-    keys = {} if job.fit_intercept else {"fit_intercept": "False"}
-    return keys | ({"class_weight": repr(job.class_weight)} if job.class_weight else {})
+    return keys | job.shared_keys
 
 
 def _through_adapter(run: Any) -> dict[str, str]:
@@ -92,42 +71,3 @@ def _options(written: str) -> dict[str, str]:
             value = json.loads(value)
         found[key] = repr(value)
     return found
-
-
-def _library_of(run: Any, job: Job) -> Callable[[Job, str, float | None], _Model] | None:
-    """The function that writes this peer's own code for the job, if there is one."""
-    if run.role != "peer" or run.options or job.is_ovr:
-        return None
-    if run.solver in [f"sklearn-{method}" for method in _SKLEARN_METHODS] and job.task != "path":
-        return _sklearn
-    if job.task == "fit" and not job.class_weight:
-        return {"skglm": _skglm, "glum": _glum}.get(run.solver)
-    return None
-
-
-def _sklearn(job: Job, solver: str, tolerance: float | None) -> _Model:
-    if job.task == "cv":
-        name = "LogisticRegressionCV"
-        keys = {"Cs": job.Cs, "l1_ratios": f"[{job.l1_ratio:g}]", "cv": str(job.folds)}
-        keys |= {"scoring": "'neg_log_loss'", "use_legacy_attributes": "False"}
-    else:
-        name, keys = "LogisticRegression", {"C": job.C, "l1_ratio": f"{job.l1_ratio:g}"}
-    keys |= {"solver": repr(solver.removeprefix("sklearn-"))} | _shared_keys(job)
-    if tolerance:
-        keys |= {"tol": f"{tolerance:.1g}", "max_iter": f"{_MANY_ITERATIONS:_}"}
-    return _Model([f"from sklearn.linear_model import {name}"], call(name, keys))
-
-
-def _skglm(job: Job, solver: str, tolerance: float | None) -> _Model:
-    keys = {"alpha": job.alpha, "l1_ratio": f"{job.l1_ratio:g}"} | _shared_keys(job)
-    if tolerance:
-        keys |= {"tol": f"{tolerance:.1g}", "max_iter": "1000"}
-    return _Model(["from skglm import SparseLogisticRegression"], call("SparseLogisticRegression", keys))
-
-
-def _glum(job: Job, solver: str, tolerance: float | None) -> _Model:
-    keys = {"family": "'binomial'", "alpha": job.alpha, "l1_ratio": f"{job.l1_ratio:g}"} | _shared_keys(job)
-    if tolerance:
-        keys |= {"gradient_tol": f"{tolerance:.1g}", "max_iter": "1000"}
-    expression = call("GeneralizedLinearRegressor", keys)
-    return _Model(["from glum import GeneralizedLinearRegressor"], expression, needs_numbers=True)

@@ -47,6 +47,9 @@ def retargeted(table: pd.DataFrame, curves: pd.DataFrame, target: float) -> pd.D
     is_coarse = (table["timing"] == "fit") | (table["task"] != "fit")
     return table.assign(
         **changed,
+        repeats=table["repeats"].mask(
+            moved & ~(at["time_high"] > at["time_low"]), 1
+        ),  # loose fits are timed once
         status=status,
         reason=table["reason"].mask(moved, ""),
         upper_bound=is_coarse & (status == "converged") & (table["target_gap"] < target),
