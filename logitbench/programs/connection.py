@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from typing import NamedTuple
 
 from logitbench.contract import Refusal
 from logitbench.programs.errors import ProgramError
@@ -28,6 +29,12 @@ LONGEST_LINE = 2**16
 EXIT_SECONDS = 1.0  # for a program to tidy up, once its input has ended
 
 
+class Timed(NamedTuple):
+    seconds: float  # to charge
+    iterations: int | None
+    undisturbed: float  # the round trip, less what other processes took of it
+
+
 class Connection:
     def __init__(self, command: Sequence[str], threads: int) -> None:
         self._temporary = TemporaryDirectory(prefix="logitbench-", ignore_cleanup_errors=True)
@@ -35,6 +42,9 @@ class Connection:
         self.version: str | None = None  # known once it has greeted us
         self.loaded: object = None  # the job whose problem it holds
         self.clock = ClockCheck()
+        self.first_times: dict[
+            tuple[int, float | None], float
+        ] = {}  # by the problem's checksum and the level
         limits = dict.fromkeys(THREAD_VARIABLES, str(threads))
         try:
             self._process = subprocess.Popen(
@@ -70,8 +80,8 @@ class Connection:
             self._send([*lines, request])
             return self._answer(repr(request), ("ok",))[1]
 
-    def timed(self, request: str, may_end: bool = False) -> tuple[float, int | None] | None:
-        """The seconds to charge for `request`, and its iterations. None if the program has no more steps."""
+    def timed(self, request: str, may_end: bool = False) -> Timed | None:
+        """Send a request that is on the clock. None if the program has no more steps."""
         about, expected = repr(request), ("done", "end") if may_end else ("done",)
         with self._killed_on_failure():
             queued = seconds_queued(self._process.pid)
@@ -87,7 +97,8 @@ class Connection:
                 iterations = int(counts[0]) if counts else None
             except (ValueError, OverflowError):
                 raise ProgramError(f"the program answered 'done {rest}'; expected 'done SECONDS'") from None
-            return self.clock.charge(seconds, round_trip, queued), iterations
+            charged = self.clock.charge(seconds, round_trip, queued)
+            return Timed(charged, iterations, max(round_trip - queued, 0.0))
 
     def close(self, patience: float = EXIT_SECONDS) -> None:
         assert self._process.stdin and self._process.stdout

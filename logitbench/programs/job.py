@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from zlib import crc32
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +16,8 @@ from threadpoolctl import ThreadpoolController
 
 from logitbench.contract import Refusal
 from logitbench.errors import InputError
-from logitbench.programs.connection import Connection, connect
+from logitbench.programs.caching import check_with_controls, is_suspect
+from logitbench.programs.connection import Connection, Timed, connect
 from logitbench.programs.errors import ProgramError
 
 if TYPE_CHECKING:
@@ -34,96 +37,112 @@ def allowed_threads() -> int:
     return min(limits) if limits else int(os.environ.get("OMP_NUM_THREADS", "1"))
 
 
+@dataclass(eq=False)
 class Job:
-    def __init__(
-        self,
-        command: Sequence[str],
-        objective: Objective,
-        options: Mapping[str, Any],
-        *,
-        layout: str,
-        dtype: str,
-        alphas: Array | None = None,
-        fold_of_row: Indices | None = None,
-    ) -> None:
-        self._command, self._objective, self._options, self._dtype = command, objective, options, dtype
-        self._alphas, self._fold_of_row = alphas, fold_of_row
-        self._by_rows = layout == "rows"
-        self._threads = allowed_threads()
+    command: Sequence[str]
+    objective: Objective
+    options: Mapping[str, Any]
+    layout: str
+    dtype: str
+    alphas: Array | None = None
+    fold_of_row: Indices | None = None
+    threads: int = field(default_factory=allowed_threads)
+    _checksum: int = field(default=0, init=False)
 
     def load(self) -> Connection:
         """The program, holding this problem. It holds one at a time, and another may have come between."""
-        program = connect(self._command, self._threads)
+        program = connect(self.command, self.threads)
         if program.loaded is not self:
             program.loaded = None
+            settings = self._settings()
+            self._checksum = crc32(repr(settings).encode())
             try:
                 for name, array in self._arrays().items():
                     array.tofile(program.folder / name)
-                program.ask("load", self._settings())
+                    self._checksum = crc32(np.ascontiguousarray(array).data, self._checksum)
+                program.ask("load", settings)
             finally:
                 _empty(program.folder)
             program.loaded = self
         return program
 
-    def fit(self, level: float | None) -> tuple[float, int | None]:
-        """The seconds to charge, and the iterations."""
+    def fit(self, level: float | None) -> Timed:
+        timed = self.fit_once(level)
         program = self.load()
-        request = "fit default" if level is None else f"fit {level!r}"
-        timed = program.timed(request)
+        key = self._checksum, level
+        if is_suspect(program.first_times.setdefault(key, timed.undisturbed), timed.seconds):
+            check_with_controls(self, level, timed.seconds)
+            program.first_times[key] = 0.0  # it is cleared of suspicion
+            timed = self.fit_once(level)
         while program.clock.doubts:  # either the machine was busy or its clock is wrong; more fits will tell
-            timed = program.timed(request)
+            program.loaded = None
+            timed = self.fit_once(level)
+        return timed
+
+    def fit_once(self, level: float | None) -> Timed:
+        timed = self.load().timed("fit default" if level is None else f"fit {level}")
         assert timed
         return timed
 
-    def fetch(self, count: int) -> tuple[Any, str]:
-        """The latest answer, with a row for each of `count` iterates, and what the program said with it."""
+    def fetch(self) -> tuple[Any, str]:
+        """The latest answer, with a row for each of its iterates, and what the program said with it."""
+        count = 1 if self.alphas is None else len(self.alphas)
+        if self.fold_of_row is not None:
+            count = count * (int(self.fold_of_row.max()) + 1) + 1
         program = self.load()
         try:
             remark = program.ask("write")
-            return _read_iterates(program.folder, (count, self._objective.size)), remark
+            return _read_iterates(program.folder, (count, self.objective.size)), remark
         finally:
             _empty(program.folder)
 
+    def disguised(self, shift: int) -> Job:
+        """A job of the same work: the rows are rotated by `shift`, and the classes reversed."""
+        order = np.roll(np.arange(self.objective.n_samples), shift)
+        rotated = self.objective.on_rows(order)
+        folds = None if self.fold_of_row is None else self.fold_of_row[order]
+        return replace(self, objective=rotated.fresh(y=rotated.n_classes - 1 - rotated.y), fold_of_row=folds)
+
     def _settings(self) -> dict[str, str]:
-        objective = self._objective
+        objective = self.objective
         storages = ("csr", "csc") if objective.is_sparse else ("rows", "columns")
         settings = {
-            "task": "fit" if self._alphas is None else "path" if self._fold_of_row is None else "cv",
+            "task": "fit" if self.alphas is None else "path" if self.fold_of_row is None else "cv",
             "n": objective.n_samples,
             "p": objective.n_features,
             "classes": objective.n_classes,
-            "storage": storages[0] if self._by_rows else storages[1],
-            "dtype": self._dtype,
+            "storage": storages[0] if self.layout == "rows" else storages[1],
+            "dtype": self.dtype,
             "intercept": objective.fit_intercept,
             "alpha": objective.alpha,
             "l1_ratio": objective.l1_ratio,
             "seed": (objective.seed or 0) % 2**31,
-            "threads": self._threads,
-            **{f"option.{name}": value for name, value in self._options.items()},
+            "threads": self.threads,
+            **{f"option.{name}": value for name, value in self.options.items()},
         }
         return {name: _as_text(name, value) for name, value in settings.items()}
 
     def _arrays(self) -> dict[str, Any]:
-        objective = self._objective
-        X, real = objective.X, np.dtype(self._dtype).newbyteorder("<")
+        objective = self.objective
+        X, real = objective.X, np.dtype(self.dtype).newbyteorder("<")
         arrays = {
             "y": objective.y.astype(INTEGER),
             "weights": objective.sample_weight.astype(DOUBLE),
             "start": objective.start().astype(DOUBLE),
         }
         if not objective.is_sparse:
-            arrays["X"] = X.ravel("C" if self._by_rows else "F").astype(real, copy=False)
+            arrays["X"] = X.ravel("C" if self.layout == "rows" else "F").astype(real, copy=False)
         elif X.nnz > np.iinfo(INTEGER).max:
             raise Refusal("The data has more non-zeros than a program's 32-bit indices can count.")
         else:
-            X = X.tocsr() if self._by_rows else X.tocsc()
+            X = X.tocsr() if self.layout == "rows" else X.tocsc()
             arrays["X"] = X.data.astype(real, copy=False)
             arrays["X.indices"] = X.indices.astype(INTEGER, copy=False)
             arrays["X.starts"] = X.indptr.astype(INTEGER, copy=False)
-        if self._alphas is not None:
-            arrays["alphas"] = np.asarray(self._alphas, DOUBLE)
-        if self._fold_of_row is not None:
-            arrays["folds"] = self._fold_of_row.astype(INTEGER)
+        if self.alphas is not None:
+            arrays["alphas"] = np.asarray(self.alphas, DOUBLE)
+        if self.fold_of_row is not None:
+            arrays["folds"] = self.fold_of_row.astype(INTEGER)
         return arrays
 
 

@@ -94,8 +94,8 @@ class ProgramSolver(Solver):
         def run(visit: Visit) -> None:
             program, seconds = job.load(), 0.0
             while timed := program.timed("step", may_end=True):
-                seconds += timed[0]
-                if visit(Fit(dense_row(job.fetch(1)[0], 0), seconds=seconds)):
+                seconds += timed.seconds
+                if visit(Fit(dense_row(job.fetch()[0], 0), seconds=seconds)):
                     return
 
         return run
@@ -109,8 +109,8 @@ class ProgramSolver(Solver):
         job = self._loaded(objective, options)
 
         def fit(level: Level) -> Fit:
-            seconds, iterations = job.fit(level)
-            return Fit(dense_row(job.fetch(1)[0], 0), iterations, seconds)
+            timed = job.fit(level)
+            return Fit(dense_row(job.fetch()[0], 0), timed.iterations, timed.seconds)
 
         return fit
 
@@ -124,9 +124,9 @@ class ProgramSolver(Solver):
         job = self._loaded(objective, options, alphas=alphas)
 
         def fit(level: Level) -> PathFit:
-            seconds, iterations = job.fit(level)
-            coefs, intercepts = split_path(job.fetch(len(alphas))[0], objective)
-            return PathFit(coefs, intercepts, iterations, seconds)
+            timed = job.fit(level)
+            coefs, intercepts = split_path(job.fetch()[0], objective)
+            return PathFit(coefs, intercepts, timed.iterations, timed.seconds)
 
         return fit
 
@@ -145,8 +145,8 @@ class ProgramSolver(Solver):
         length = len(alphas)
 
         def fit(level: Level) -> CrossValidation:
-            seconds, iterations = job.fit(level)
-            iterates, chosen = job.fetch(len(folds) * length + 1)
+            timed = job.fit(level)
+            iterates, chosen = job.fetch()
             if not chosen.isdecimal() or int(chosen) >= length:
                 raise ProgramError(
                     f"the program answered 'ok {chosen}'; expected the chosen strength's index"
@@ -155,7 +155,9 @@ class ProgramSolver(Solver):
             for first in range(0, len(folds) * length, length):
                 coefs, intercepts = split_path(iterates[first : first + length], objective)
                 paths.append(PathFit(coefs, intercepts))
-            return CrossValidation(paths, int(chosen), dense_row(iterates, -1), iterations, seconds)
+            return CrossValidation(
+                paths, int(chosen), dense_row(iterates, -1), timed.iterations, timed.seconds
+            )
 
         return fit
 
@@ -223,7 +225,7 @@ def command_solver(
         ladder or Ladder(),
         path_function=_in_another_program if "path" in tasks else None,
         cv_function=_in_another_program if "cv" in tasks else None,
-        command=tuple(map(os.fspath, command)),
+        command=tuple(os.fspath(word) for word in command),
         env=env,
         install=install,
         options=options or {},

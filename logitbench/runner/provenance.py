@@ -34,6 +34,7 @@ _CORE_CODE = (
     "trial",
     "estimator",
     "contract",
+    "programs",
 )
 _CODE_SUFFIXES = (".py", ".so", ".pyd")
 

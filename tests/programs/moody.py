@@ -33,7 +33,7 @@ def misbehave(mood):
         time.sleep(0.02)
 
 
-settings = {}
+settings, remembered = {}, {}
 print("@lb ready moody", os.environ["OMP_NUM_THREADS"], flush=True)
 for line in sys.stdin:
     request, _, rest = line.rstrip("\n").partition(" ")
@@ -49,7 +49,12 @@ for line in sys.stdin:
     elif request == "fit":
         started = time.perf_counter()
         misbehave(mood)
-        w = newton(X, y, float(settings["alpha"]), int(rest))
+        key = {"by-level": (mood, rest), "by-data": (rest, X.tobytes()), "compiles": mood}.get(mood)
+        if key and key not in remembered:
+            time.sleep(0.05)
+        if key not in remembered or mood not in ("by-level", "by-data"):
+            remembered[key] = newton(X, y, float(settings["alpha"]), int(rest))
+        w = remembered[key]
         seconds = (time.perf_counter() - started) * {"slow-clock": 0.1, "fast-clock": 10}.get(mood, 1)
         answer = {"garble": "done soon", "nan": "done nan", "confused": "ok"}.get(
             mood, f"done {seconds} {rest}"

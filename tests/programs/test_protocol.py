@@ -73,6 +73,18 @@ def test_a_fault_is_named_and_the_next_fit_works(mood, message):
     assert_solves(PROBLEM, fit().w)
 
 
+@pytest.mark.parametrize("mood", ["by-level", "by-data"])
+def test_a_program_that_remembers_its_answers_is_caught(mood):
+    fit(mood=mood)
+    with pytest.raises(ProgramError, match="keeps state"):
+        fit(mood=mood)
+
+
+def test_a_slow_first_fit_is_not_taken_for_a_cache():
+    for _ in range(3):
+        assert_solves(PROBLEM, fit(mood="compiles").w)
+
+
 def test_noise_goes_to_the_log(capsys):
     assert_solves(PROBLEM, fit(mood="noise").w)
     assert "chatter" in capsys.readouterr().err

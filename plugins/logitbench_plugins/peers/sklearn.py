@@ -138,7 +138,7 @@ def _cross_validated(
         else:
             searches = [search(own, [fold], tolerance) for own, fold in zip(fold_Cs, folds, strict=True)]
         # Their axes are the fold, the l1 ratio and the strength; and then the class and the feature.
-        chosen = int(sum(found.scores_.sum(axis=0)[0] for found in searches).argmax())
+        chosen = int(np.concatenate([found.scores_[:, 0] for found in searches]).sum(axis=0).argmax())
         paths = [path[0] for found in searches for path in found.coefs_paths_]
         final = searches[0] if shares_Cs else model.fitted(model.estimator(Cs[chosen], tolerance))
         fits = [
