@@ -20,7 +20,7 @@ import pandas as pd
 import logitbench as lb
 from logitbench.runner.host.process import THREAD_VARIABLES
 
-WANTED = 3.0
+WANTED = 5.0
 OBJECTIVE = """
 import numpy as np
 from benchopt import BaseObjective

@@ -20,12 +20,12 @@ from logitbench.estimator.path_result import LogitPath
 from logitbench.estimator.path_solving import PathSolver, report_shortfall
 from logitbench.estimator.progress import PointCounter, announce_compilation
 from logitbench.estimator.scoring import path_scorer
-from logitbench.estimator.selection import choose
 from logitbench.estimator.single_fit import solve
 from logitbench.estimator.threads import limited_threads
 from logitbench.estimator.training import Training
 from logitbench.estimator.validation import validate
 from logitbench.kernels.threads import own_threads
+from logitbench.tasks.selection import choose
 
 DEFAULT_SCORING = "neg_log_loss"
 N_L2_STRENGTHS = 10  # as in LogisticRegressionCV

@@ -21,6 +21,7 @@ LOOSER_RUNGS = 3  # that may be tried before a ladder's first, if that one alrea
 MAX_KILLS = 2  # each costs a whole time limit and a new process
 NEAR_TARGET = 0.7  # a fit with a gap above this share of the target has wasted next to nothing
 WITHIN_REACH = 1e3  # in targets; from further off, no level short of an overrun is worth trying
+ALIKE = 0.5  # a fit with this share of its twin's gap, or more, has done no more work than the twin
 SAME_WORK = 1.02
 SAME_TOLERANCE = 1.1
 
@@ -31,22 +32,23 @@ class LadderSearch:
     limits: Limits
     fits: list[Checkpoint] = field(default_factory=list)  # in the order that they were tried
     after: float | None = None  # a level that has proved unreliable: try only tighter rungs
+    twin: Checkpoint | None = None  # the fit charged to a set-up that does the same arithmetic: start there
 
     def next_level(self) -> float | None:
         """The next rung until one reaches the target or overruns; then levels short of that one."""
         fits = self._cheapest_first()
+        if not fits:
+            return self.twin.level if self.twin else self._rungs()[0]
         stop = next((i for i, fit in enumerate(fits) if self._reaches(fit) or self._overran(fit)), None)
         if stop is None:
             if any(fit.cost == inf for fit in fits):
                 return None
-            return next(iter(self._rungs()[len(fits) :]), None)
+            tightest = self._effort(fits[-1].level)
+            return next((rung for rung in self._rungs() if self._effort(rung) > tightest), None)
         if self.after is not None or self._refinements() >= MAX_REFINEMENTS:
             return None
         if stop == 0:
-            looser = (
-                rung for rung in self._looser_rungs() if self._effort(rung) < self._effort(fits[0].level)
-            )
-            return next(looser, None) if fits[0].reaches(self.limits.target_gap) else None
+            return self._looser_than(fits[0])
         short, enough = fits[stop - 1], fits[stop]
         return self._between(short, enough) if self._worth_refining(short, enough) else None
 
@@ -75,6 +77,15 @@ class LadderSearch:
     def is_before_first(self, level: float | None) -> bool:
         """Whether the level is looser than any that the solver's author has vouched for."""
         return self._effort(level) < self._effort(self._rungs()[0])
+
+    def _looser_than(self, fit: Checkpoint) -> float | None:
+        if not fit.reaches(self.limits.target_gap):
+            return None
+        if self.twin and fit.level == self.twin.level and (fit.gap or 0) >= ALIKE * (self.twin.gap or 0):
+            return None  # the twin's search has shown that no looser level will do
+        rungs = (*self._rungs(), *self._looser_rungs())
+        looser = [rung for rung in rungs if self._effort(rung) < self._effort(fit.level)]
+        return max(looser, key=self._effort, default=None)
 
     def _was_refused(self, fit: Checkpoint) -> bool:
         return fit.cost == inf and self.is_before_first(fit.level)

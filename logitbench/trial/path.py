@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from logitbench.problem import Array
-from logitbench.tasks.folds import best_point
 from logitbench.tasks.path import Leg
+from logitbench.tasks.selection import chosen_point
 from logitbench.trial.clock import RUNNING, WARMING_UP, Clock, Monitor
 from logitbench.trial.drivers import (
     Abandoned,
@@ -116,7 +116,7 @@ class PathTrial(Trial):
         paths, scores = [driver.path(fold) for fold in folds], None
         if point is None:
             scores = self._path_scores(paths)
-            point = best_point(np.array([fold.validation for fold in scores]))
+            point = chosen_point(np.array([fold.validation for fold in scores]))
         start = paths[-1].points.w(self.contestant.objective, point)
         return Job(paths, point, driver.point_by_point(self._final_leg(point), start), scores)
 

@@ -82,17 +82,19 @@ class Trial(ABC):
             return self._follow(limits, WARMING_UP)
         return self._recorded_fit(self.contestant.solver.ladder.first, limits, WARMING_UP)
 
-    def search(self, fits: Sequence[Checkpoint] = (), unreliable: Work | None = None) -> Outcome:
+    def search(
+        self, fits: Sequence[Checkpoint] = (), unreliable: Work | None = None, twin: Checkpoint | None = None
+    ) -> Outcome:
         """Warm up, and find the least work that reaches the target.
 
         `fits` are those of a black box's search that was cut short. `unreliable` is an earlier finding that
-        a repeat did not bear out; this one will be more expensive.
+        a repeat did not bear out; this one will be more expensive. `twin` is as in `LadderSearch`.
         """
         first = self.warm_up()
         self._paused = 0.0
-        found = self._search(fits, unreliable)
+        found = self._search(fits, unreliable, twin)
         if found.status == "timeout" and self._paused > DISTURBING * self.limits.timeout:
-            found = self._search(fits, unreliable)
+            found = self._search(fits, unreliable, twin)
         return self._checked(first, found)
 
     def repeat(self, work: Work) -> Repeat:
@@ -106,12 +108,17 @@ class Trial(ABC):
     def _checked(self, warm_up: Outcome, found: Outcome) -> Outcome:
         """`found`, with whatever the search has shown about the solver or the lower bound."""
 
-    def _search(self, fits: Sequence[Checkpoint], unreliable: Work | None) -> Outcome:
+    def _search(
+        self, fits: Sequence[Checkpoint], unreliable: Work | None, twin: Checkpoint | None
+    ) -> Outcome:
         self.monitor.restart()
         if self.contestant.uses_defaults:
             return self._as_it_ships()
         if self.contestant.is_black_box:
-            return self._climb(fits, unreliable.level if unreliable else None)
+            after = unreliable.level if unreliable else None
+            return self._climb(
+                LadderSearch(self.contestant.solver.ladder, self.limits, list(fits), after, twin)
+            )
         return self._follow(self.limits, RUNNING, unreliable)
 
     def _as_it_ships(self) -> Outcome:
@@ -130,9 +137,8 @@ class Trial(ABC):
             return Outcome(status, reason, time=point.time)
         return replace(fitted, status=status, reason=reason, time=point.time)
 
-    def _climb(self, fits: Sequence[Checkpoint], after: float | None) -> Outcome:
-        ladder = LadderSearch(self.contestant.solver.ladder, self.limits, list(fits), after)
-        for fit in fits:
+    def _climb(self, ladder: LadderSearch) -> Outcome:
+        for fit in ladder.fits:
             self.monitor.record(fit)
         fitted: dict[float, Outcome] = {}
         while (level := ladder.next_level()) is not None:

@@ -5,8 +5,9 @@ from sklearn.metrics import log_loss
 
 import logitbench as lb
 from logitbench.tasks import path_costs as module
-from logitbench.tasks.folds import one_se_point, stratified_folds
+from logitbench.tasks.folds import stratified_folds
 from logitbench.tasks.path_costs import Points, path_costs
+from logitbench.tasks.selection import chosen_point
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
@@ -46,4 +47,4 @@ def test_folds_share_out_each_class_and_the_rows_that_count():
 
 def test_the_one_standard_error_rule():
     losses = np.array([[9.0, 2.9, 2.5, 1.0], [9.0, 3.3, 3.3, 3.0]])  # the best has mean 2 and error 1
-    assert one_se_point(losses) == 2
+    assert chosen_point(losses, "1se") == 2

@@ -97,8 +97,8 @@ def test_only_a_run_that_gains_nothing_has_stalled(cost, stalls):
     assert any(stall.since(step, cost(step)) for step in range(1, 3000, 7)) == stalls
 
 
-def climbed(ladder, fit_at, **limits):
-    climb = LadderSearch(ladder, Limits(**limits))
+def climbed(ladder, fit_at, twin=None, **limits):
+    climb = LadderSearch(ladder, Limits(**limits), twin=twin)
     while (level := climb.next_level()) is not None:
         iterations, gap = fit_at(level)
         climb.fits.append(Checkpoint(iterations * 1e-6, iterations, None, 1 + gap, gap, None, level))
@@ -148,6 +148,14 @@ def test_a_black_box_that_falls_short_says_how(fit_at, limits, status):
 )
 def test_a_ladder_looks_looser_than_its_first_rung(ladder, fit_at, needed):
     assert needed <= climbed(ladder, fit_at).final.iteration <= 1.3 * needed
+
+
+@pytest.mark.parametrize("needed", [3, 30, 100, 101, 3000])
+def test_a_twin_saves_fits_and_costs_no_work(needed):
+    twin = Checkpoint(1.0, 100, gap=1e-6, level=100)
+    found = climbed(lb.Ladder("iterations", 1, 2**20), lambda steps: (steps, 1e-6 * needed / steps), twin)
+    assert needed <= found.final.iteration <= 1.02 * needed
+    assert (len(found.curve) == 1) == (needed == 100)
 
 
 def test_a_library_may_refuse_a_level_before_its_first(problem):

@@ -63,11 +63,15 @@ class Entrant:
         searched: dict[Setup, Measurement] = {}
         best = inf
         for setup in self._setups:
-            twin = searched.get(Setup("float64", setup.storage, setup.method))
-            if twin and twin.is_out_of_reach(HOPEFUL_GAP):
+            double = searched.get(Setup("float64", setup.storage, setup.method))
+            if double and double.is_out_of_reach(HOPEFUL_GAP):
                 continue
+            twins = (
+                found for other, found in searched.items() if found.converged and _are_twins(other, setup)
+            )
+            twin = next(twins, None)
             searched[setup] = measured = self._measure(Attempt(self.entry, setup))
-            measured.search(min(self.allowance, max(BEHIND * best, LEAST_ALLOWANCE)))
+            measured.search(min(self.allowance, max(BEHIND * best, LEAST_ALLOWANCE)), twin)
             if measured.converged:
                 best = min(best, measured.time)
         self.tried += searched.values()
@@ -89,6 +93,11 @@ class Entrant:
             if draw == 1 and measured.went_as(first):  # it makes no use of the seed
                 return
             self.draws.append(measured)
+
+
+def _are_twins(one: Setup, other: Setup) -> bool:
+    """Whether the two take the same steps but for rounding, and so need the same tolerance."""
+    return one.method == other.method and (one.storage == "centred") == (other.storage == "centred")
 
 
 def _play_off(contenders: list[Measurement]) -> Measurement | None:

@@ -32,6 +32,7 @@ class Measurement:
         self._ladder, self._settings, self._worker = ladder, settings, worker
         self._limits = settings.limits
         self._timeout = self._limits.timeout  # for all parts together
+        self._twins: dict[int, Checkpoint | None] = {}
         self._searches = 1
         self._was_killed = False
 
@@ -92,8 +93,12 @@ class Measurement:
             if own.level == others.level and self._timeout > max(own.time, others.time)
         )
 
-    def search(self, timeout: float) -> None:
-        """The parts share one time limit: each has an even share, and then what the others have left over."""
+    def search(self, timeout: float, twin: "Measurement | None" = None) -> None:
+        """The parts share one time limit: each has an even share, and then what the others have left over.
+
+        `twin` has converged with the same arithmetic in another precision or storage.
+        """
+        self._twins = {part: found.final for part, found in twin.outcomes.items()} if twin else {}
         self._timeout = timeout = min(timeout, self._limits.timeout)
         for part in range(self.parts):
             self.outcomes[part] = self._search(part, timeout / self.parts)
@@ -154,6 +159,7 @@ class Measurement:
         limits = replace(self._limits, timeout=timeout)
         slack = max(min(self._limits.timeout, OVERRUN_FACTOR * self._timeout + OVERRUN_SECONDS) - timeout, 0)
         fits: list[Checkpoint] = []
+        twin = None if unreliable else self._twins.get(part)
         for _ in range(MAX_KILLS + 1):
             try:
                 found = self._call(
@@ -164,6 +170,7 @@ class Measurement:
                     self._worker.memory_limit,
                     fits,
                     unreliable,
+                    twin,
                     slack=slack,
                 )
                 self.output += self._worker.take_output()

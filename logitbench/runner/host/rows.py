@@ -10,7 +10,7 @@ from logitbench.runner.host.curves import curve_of, spread, summed, with_band
 from logitbench.runner.host.entrant import Entrant
 from logitbench.runner.host.measurement import Measurement
 from logitbench.runner.messages import Assignment, Entry, Finished, Inventory
-from logitbench.tasks.folds import best_point, one_se_point
+from logitbench.tasks.selection import chosen_point
 from logitbench.trial.outcome import total
 
 REASON_LENGTH = 400
@@ -84,8 +84,8 @@ def finished(entrant: Entrant, known: Mapping[str, Any], alphas: Any) -> Finishe
         row["path_method"] = records[0].method
         if row["folds"]:
             losses = validation_losses(records)
-            row["chosen_alpha"] = alphas[records[0].point if len(records) == 1 else best_point(losses)]
-            row["chosen_alpha_1se"] = alphas[one_se_point(losses)]
+            row["chosen_alpha"] = alphas[records[0].point if len(records) == 1 else chosen_point(losses)]
+            row["chosen_alpha_1se"] = alphas[chosen_point(losses, "1se")]
     return Finished(row, curve, output, run_arrays(scored, records, alphas) if scored else None)
 
 

@@ -81,13 +81,14 @@ class Bench:
         memory_limit: float,
         fits: Sequence[Checkpoint],
         unreliable: Work | None,
+        twin: Checkpoint | None,
     ) -> Outcome:
         asked = self._contestant(attempt, part, layout="rows")  # a copy in its layout may not be needed
         if refusal := asked.solver.refusal(asked.objective, memory_limit):
             return Outcome("skipped", refusal)
         trial = trial_for(self._task, part, self._contestant(attempt, part), limits, self._beacon)
         try:
-            found = trial.search(fits, unreliable)
+            found = trial.search(fits, unreliable, twin)
         except Refusal as refused:
             return Outcome("skipped", str(refused))
         self._warm.add((attempt, part))

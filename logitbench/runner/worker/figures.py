@@ -9,8 +9,8 @@ from scipy import sparse
 from logitbench.results.paths import ReferencePath
 from logitbench.results.reading import CostGrid
 from logitbench.tasks.fit import FitTask
-from logitbench.tasks.folds import best_point, one_se_point
 from logitbench.tasks.path import PathTask
+from logitbench.tasks.selection import chosen_point
 
 GRID_WORK = 2e7  # rows times points
 REACH = 3.0  # a path is framed only so far from the optimum, in distances from the origin
@@ -49,6 +49,6 @@ def reference_path(task: PathTask) -> ReferencePath:
         names=drawn,
         nonzeros=np.sum([reference.points.nonzeros for reference in task.references], axis=0),
         validation_loss=validation,
-        best=best_point(validation) if task.folds else -1,
-        one_se=one_se_point(validation) if task.folds else -1,
+        best=chosen_point(validation) if task.folds else -1,
+        one_se=chosen_point(validation, "1se") if task.folds else -1,
     )

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from math import sqrt
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from logitbench.errors import InputError
-from logitbench.problem import Array
+
+if TYPE_CHECKING:
+    from logitbench.problem import Array
 
 TIE = 1e-13  # mean scores this close, as a share of the best, differ only by the rounding of their sums
 
@@ -31,3 +34,9 @@ def choose(scores: Array, rule: str) -> tuple[int, int]:
         standard_error = scores[:, ratio, strength].std(ddof=1) / sqrt(len(scores))
         strength = np.argmax(means[ratio] >= means[ratio, strength] - standard_error)
     return int(ratio), int(strength)
+
+
+def chosen_point(losses: Array, rule: str = "best") -> int:
+    """`choose` for held-out losses of shape (folds, strengths)."""
+    with np.errstate(invalid="ignore"):  # a fit that has diverged has an infinite loss
+        return choose(-losses[:, None, :], rule)[1]
