@@ -11,6 +11,7 @@ from scipy import sparse
 from logitbench.problem import Array, Indices, Objective
 
 BLOCK_VALUES = 2_000_000  # the most margins, or dense coefficients, that are held at once
+FEW_NONZEROS = 0.1  # with a smaller share of them, a sparse product beats one with dense coefficients
 
 
 class Points(NamedTuple):
@@ -92,10 +93,17 @@ def _summed_losses(objective: Objective, points: Points, weights: Array) -> Arra
     step = max(BLOCK_VALUES // (max(X.shape) * outputs), 1)
     sums = []
     for first in range(0, len(points.intercepts), step):
-        margins = X @ _dense(coefs[first * outputs : (first + step) * outputs]).T
+        margins = _product(X, coefs[first * outputs : (first + step) * outputs])
         margins = margins.reshape(objective.n_samples, -1, outputs) + points.intercepts[first : first + step]
         sums.append(weights @ _log_losses(margins, objective.y))
     return np.hstack(sums)
+
+
+def _product(X: Any, coefs: Any) -> Array:
+    """X @ coefs'"""
+    if sparse.issparse(X) and sparse.issparse(coefs) and coefs.nnz < FEW_NONZEROS * np.prod(coefs.shape):
+        return (X @ coefs.T).toarray()
+    return X @ _dense(coefs).T
 
 
 def _log_losses(margins: Array, y: Indices) -> Array:

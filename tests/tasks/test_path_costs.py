@@ -11,14 +11,17 @@ from logitbench.tasks.selection import chosen_point
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
-@pytest.mark.parametrize("l1_ratio", [0.0, 0.5])
+@pytest.mark.parametrize(("l1_ratio", "share", "columns"), [(0.0, 1, 20), (0.5, 1, 5), (1.0, 0.07, 20)])
 @pytest.mark.parametrize("storage", [np.asarray, sparse.csr_array])
-def test_the_costs_are_scikit_learns_log_loss_and_the_penalty(monkeypatch, n_classes, l1_ratio, storage):
+def test_the_costs_are_scikit_learns_log_loss_and_the_penalty(
+    monkeypatch, n_classes, l1_ratio, share, columns, storage
+):
     monkeypatch.setattr(module, "BLOCK_VALUES", 200)
     rng = np.random.default_rng(0)
     X, y, weights = rng.normal(size=(30, 20)), np.arange(30) % n_classes, rng.uniform(1, 2, 30)
     objective = lb.Objective(storage(X), y, alpha=1, l1_ratio=l1_ratio, sample_weight=weights)
-    coefs = rng.normal(size=(7, objective.n_outputs, 20)) * (np.arange(20) % 4 == 0)
+    shape = (7, objective.n_outputs, 20)
+    coefs = rng.normal(size=shape) * (rng.random(shape) < share) * (np.arange(20) < columns)
     intercepts, alphas, offset = rng.normal(size=(7, objective.n_outputs)), np.geomspace(1, 0.01, 7), X[0]
     points = Points.of(objective, coefs, intercepts + coefs @ offset, 7).uncentred(offset)
     costs, validation = path_costs(objective, points, alphas, np.arange(10))

@@ -69,7 +69,7 @@ class Entrant:
             twins = (
                 found for other, found in searched.items() if found.converged and _are_twins(other, setup)
             )
-            twin = next(twins, None)
+            twin = next(twins, None) if self._seeds == 1 else None  # seeds are compared by whole searches
             searched[setup] = measured = self._measure(Attempt(self.entry, setup))
             measured.search(min(self.allowance, max(BEHIND * best, LEAST_ALLOWANCE)), twin)
             if measured.converged:
