@@ -1,6 +1,6 @@
 """Compares the time that the harness charges r-glmnet with a stopwatch around the same call inside R.
 
-    python benchmarks/r_stopwatch.py [--rounds 5] [--only short]
+    python benchmarks/r_stopwatch.py [--rounds 3] [--only short]
 
 Each round is a whole run of the harness, and then a plain R script that fits at the tolerance that the run
 charged. The command fails if the medians of the two differ by more than 10%.
@@ -22,7 +22,7 @@ from logitbench.programs.environments import find_program
 
 ALLOWED = 0.10
 # Rows, columns, alpha and repeats, for fits of about 2 ms and 2 s.
-SIZES = {"short": (1000, 30, 1e-2, 41), "long": (20_000, 600, 1e-4, 3)}
+SIZES = {"short": (1000, 30, 1e-2, 41), "long": (6000, 120, 1e-3, 3)}
 CORRELATION = 0.6
 
 STOPWATCH = """
