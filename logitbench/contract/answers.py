@@ -14,7 +14,7 @@ class Refusal(Exception):
 
 
 class Fit(NamedTuple):
-    """What one fit of a black box gave. `seconds` is its own measure of its time; see `Solver.charged`."""
+    """What one fit of a black box gave. `seconds` is for a program; see `Solver.charged`."""
 
     w: Array
     iterations: int | None = None
