@@ -47,7 +47,7 @@ _SETTINGS: dict[str, tuple[Any, Any]] = {  # the type and the default
     "threads": (Threads, 1),
     "memory_limit": (ByteSize | None, None),
     "solver_seeds": (Annotated[int, Field(ge=1, le=1000)], 1),
-    "stop_behind": (Annotated[float, Field(ge=2, allow_inf_nan=False)] | None, None),
+    "stop_behind": (Annotated[float, Field(ge=3, allow_inf_nan=False)] | None, None),
     "start": (None, None),  # or a list of numbers
 }
 

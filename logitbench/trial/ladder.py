@@ -22,6 +22,7 @@ MAX_KILLS = 2  # each costs a whole time limit and a new process
 NEAR_TARGET = 0.7  # a fit with a gap above this share of the target has wasted next to nothing
 WITHIN_REACH = 1e3  # in targets; from further off, no level short of an overrun is worth trying
 ALIKE = 0.5  # a fit with this share of its twin's gap, or more, has done no more work than the twin
+FAR = 1e2  # in targets
 SAME_WORK = 1.02
 SAME_TOLERANCE = 1.1
 
@@ -41,7 +42,7 @@ class LadderSearch:
             return self.twin.level if self.twin else self._rungs()[0]
         stop = next((i for i, fit in enumerate(fits) if self._reaches(fit) or self._overran(fit)), None)
         if stop is None:
-            if any(fit.cost == inf for fit in fits):
+            if any(fit.cost == inf for fit in fits) or self._is_hopeless(fits[-1]):
                 return None
             tightest = self._effort(fits[-1].level)
             return next((rung for rung in self._rungs() if self._effort(rung) > tightest), None)
@@ -65,6 +66,11 @@ class LadderSearch:
             status, reason, best = "diverged", f"Its fit at {setting} is not finite.", last
         elif last.cost is None or last.time > self.limits.timeout:
             status, reason = "timeout", f"Its fit at {setting} took over {self.limits.timeout:.3g} s."
+        elif self._is_hopeless(last):
+            status, reason = (
+                "timeout",
+                f"Its fit at {setting} took {last.time:.3g} s and was far from the target.",
+            )
         elif self._overran(last) or (self.ladder.kind == "iterations" and last.level == self.limits.max_iter):
             status, reason = (
                 "max_iter",
@@ -86,6 +92,10 @@ class LadderSearch:
         rungs = (*self._rungs(), *self._looser_rungs())
         looser = [rung for rung in rungs if self._effort(rung) < self._effort(fit.level)]
         return max(looser, key=self._effort, default=None)
+
+    def _is_hopeless(self, fit: Checkpoint) -> bool:
+        """A tighter fit would take longer still, and might have to be killed."""
+        return fit.time > self.limits.give_up and not fit.reaches(FAR * self.limits.target_gap)
 
     def _was_refused(self, fit: Checkpoint) -> bool:
         return fit.cost == inf and self.is_before_first(fit.level)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ class Limits:
     timeout: float = 10.0
     warmup_timeout: float = 120.0
     max_iter: int | None = None
+    give_up: float = inf  # seconds, for a black box's fit that is still far from the target
 
     def accepts_repeat(self, gap: float) -> bool:
         return gap <= self.target_gap * ROUNDING_ALLOWANCE

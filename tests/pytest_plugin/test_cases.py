@@ -10,6 +10,7 @@ import pytest
 import logitbench as lb
 from doc_examples import blocks
 from logitbench.compare import compare_cases, read_cases
+from logitbench.pytest_plugin import measuring
 from running import measure
 
 PLUGIN = """
@@ -115,6 +116,13 @@ def test_a_cross_validation_is_a_case_with_the_work_that_a_run_finds(tmp_path):
     cases = [case["extra_info"] for case in json.loads((tmp_path / "cv.json").read_text())["benchmarks"]]
     table = measure(tmp_path / "suite.yaml", [tmp_path / "mine.py"], out=tmp_path / "run").table
     assert [(case["task"], case["iterations"]) for case in cases] == [("cv", n) for n in table["iterations"]]
+
+
+def test_a_blas_that_cannot_be_limited_is_recorded_as_using_every_core(monkeypatch):
+    monkeypatch.delenv("VECLIB_MAXIMUM_THREADS", raising=False)
+    assert measuring._limit_held(77) == 77
+    monkeypatch.setattr(measuring, "threadpool_info", list)  # as with Apple's Accelerate
+    assert measuring._limit_held(77) == os.cpu_count()
 
 
 def test_a_planted_delay_fails_both_gates(first, folder):

@@ -33,6 +33,14 @@ def test_a_folder_of_format_1_opens_and_reports(tmp_path):
     assert "lbfgs" in write_report(results, folder=tmp_path).read_text(encoding="utf-8")
 
 
+def test_a_folder_of_format_2_opens_with_its_paths_and_models():
+    results = lb.load(FORMAT_1.with_name("format-2"))
+    assert list(results.table["task"]) == ["fit", "fit", "cv", "cv"] and len(results.path_points) == 6
+    (path,) = results.paths.values()
+    assert path.validation_loss.shape == (2, 3)
+    assert results.model(results.table.iloc[0])[0].shape == (3, 4)
+
+
 def test_a_newer_format_is_refused_clearly(tmp_path):
     (tmp_path / "run.json").write_text(json.dumps({"format_version": 99}), encoding="utf-8")
     with pytest.raises(lb.InputError, match=r"format_version 99.*Upgrade"):

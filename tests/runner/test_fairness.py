@@ -79,7 +79,7 @@ def second(tmp_path_factory):
         ["stepper", "shuffler", "sleeper"],
         datasets={"path": str(folder / "rows.npz")},
         solver_seeds=5,
-        stop_behind=2,
+        stop_behind=3,
         start=[0.5, -0.25],
         timeout=100,
     )
@@ -117,7 +117,7 @@ def test_the_folder_repeats_its_run_elsewhere(second, tmp_path):
 @pytest.mark.skipif(sys.platform == "win32", reason="the interpreter is a shell script")
 def test_thread_counts_and_environments_are_entrants_of_one_run(tmp_path):
     python = tmp_path / "other python"
-    python.write_text(f'#!/bin/sh\nWHERE=away exec "{sys.executable}" "$@"\n', encoding="utf-8")
+    python.write_text(f'#!/bin/sh\nWHERE=away "{sys.executable}" "$@"\n', encoding="utf-8")
     python.chmod(0o755)
     solvers = [{"name": "witness", "threads": [1, 2]}, {"name": "witness", "env": "old"}]
     written = suite(solvers, datasets=SMALL, repeats=1)
@@ -128,6 +128,7 @@ def test_thread_counts_and_environments_are_entrants_of_one_run(tmp_path):
     assert list(table["params"]) == ["threads=1", "threads=2", "env=old"]
     logs = [(results.folder / log).read_text(encoding="utf-8").splitlines()[0] for log in table["log"]]
     assert logs == ["1 home", "2 home", "1 away"] and list(table["threads"]) == [1, 2, 1]
+    assert table["peak_memory"].min() > 5e7  # the worker's, where the script is only its launcher
     assert results.run["environments"]["old"]["numpy"] == np.__version__
 
 

@@ -133,6 +133,8 @@ def test_a_ladder_of_tolerances_finds_the_loosest(rate, power, scale):
         (lambda level: (5, math.inf), {}, "diverged"),
         (lambda level: (int(1 / level), level), {"timeout": 0.001}, "timeout"),
         (lambda level: (int(1 / level), level), {"max_iter": 500}, "max_iter"),
+        (lambda level: (int(1 / level), level), {"give_up": 0.0005}, "timeout"),
+        (lambda level: (int(1 / level), level), {"give_up": 0.05}, "converged"),
     ],
 )
 def test_a_black_box_that_falls_short_says_how(fit_at, limits, status):

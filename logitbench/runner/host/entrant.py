@@ -15,7 +15,6 @@ CLOSE = 2.0  # set-ups within this factor of the best are timed again before one
 PLAY_OFF_ROUNDS = 3
 SURE_SECONDS = 0.3  # one time of so long a run is good enough to choose by
 CLEAR_GAIN = 1.03  # by less than this, the plainer set-up is kept
-HOPEFUL_GAP = 1e2  # in targets: float32 cannot make up for a time-out that ended further off
 
 Measure = Callable[[Attempt], Measurement]
 
@@ -64,14 +63,14 @@ class Entrant:
         best = inf
         for setup in self._setups:
             double = searched.get(Setup("float64", setup.storage, setup.method))
-            if double and double.is_out_of_reach(HOPEFUL_GAP):
+            if double and double.is_out_of_reach:  # further off than float32 could make up for
                 continue
             twins = (
                 found for other, found in searched.items() if found.converged and _are_twins(other, setup)
             )
             twin = next(twins, None) if self._seeds == 1 else None  # seeds are compared by whole searches
             searched[setup] = measured = self._measure(Attempt(self.entry, setup))
-            measured.search(min(self.allowance, max(BEHIND * best, LEAST_ALLOWANCE)), twin)
+            measured.search(max(BEHIND * best, LEAST_ALLOWANCE), self.allowance, twin)
             if measured.converged:
                 best = min(best, measured.time)
         self.tried += searched.values()
@@ -88,7 +87,7 @@ class Entrant:
         first = self.draws[0]
         for draw in range(1, 1 if first.is_over else self._seeds):
             measured = self._measure(first.attempt._replace(draw=draw))
-            measured.search(self.allowance)
+            measured.search(inf, self.allowance)
             self.tried.append(measured)
             if draw == 1 and measured.went_as(first):  # it makes no use of the seed
                 return

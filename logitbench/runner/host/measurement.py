@@ -6,10 +6,11 @@ from statistics import median
 from typing import Any
 
 from logitbench.contract import Ladder
+from logitbench.runner.host.patience import GIVE_UP_SHARE
 from logitbench.runner.host.process import OWN_WORK_LIMIT, Failure, Worker
 from logitbench.runner.messages import Attempt, Scored, Settings
 from logitbench.trial.clock import RUNNING
-from logitbench.trial.ladder import MAX_KILLS, LadderSearch
+from logitbench.trial.ladder import FAR, MAX_KILLS, LadderSearch
 from logitbench.trial.outcome import Checkpoint, Outcome, Repeat, Work
 
 MAX_SEARCHES = 6  # of a solver whose repeats keep falling short
@@ -33,6 +34,7 @@ class Measurement:
         self._limits = settings.limits
         self._timeout = self._limits.timeout  # for all parts together
         self._twins: dict[int, Checkpoint | None] = {}
+        self._give_up = inf
         self._searches = 1
         self._was_killed = False
 
@@ -81,8 +83,9 @@ class Measurement:
             return 0, self.time
         return (2, _ENDS_THE_ROW.index(self.status)) if self.is_over else (1, self.gap)
 
-    def is_out_of_reach(self, targets: float) -> bool:
-        return self.status == "timeout" and self.gap > targets * self._limits.target_gap
+    @property
+    def is_out_of_reach(self) -> bool:
+        return self.status == "timeout" and self.gap > FAR * self._limits.target_gap
 
     def went_as(self, other: "Measurement") -> bool:
         """Whether the two had the same costs, as far as both went."""
@@ -93,13 +96,15 @@ class Measurement:
             if own.level == others.level and self._timeout > max(own.time, others.time)
         )
 
-    def search(self, timeout: float, twin: "Measurement | None" = None) -> None:
+    def search(self, timeout: float, allowance: float, twin: "Measurement | None" = None) -> None:
         """The parts share one time limit: each has an even share, and then what the others have left over.
 
+        `allowance` is the time past which the run is far behind other solvers.
         `twin` has converged with the same arithmetic in another precision or storage.
         """
         self._twins = {part: found.final for part, found in twin.outcomes.items()} if twin else {}
-        self._timeout = timeout = min(timeout, self._limits.timeout)
+        self._timeout = timeout = min(timeout, allowance, self._limits.timeout)
+        self._give_up = GIVE_UP_SHARE * allowance if allowance < self._limits.timeout else inf
         for part in range(self.parts):
             self.outcomes[part] = self._search(part, timeout / self.parts)
             if self._was_killed or self.is_over:
@@ -156,7 +161,7 @@ class Measurement:
         self.outcomes[part] = Outcome("stalled", reason, time=self.outcomes[part].time)
 
     def _search(self, part: int, timeout: float, unreliable: Work | None = None) -> Outcome:
-        limits = replace(self._limits, timeout=timeout)
+        limits = replace(self._limits, timeout=timeout, give_up=inf if unreliable else self._give_up)
         slack = max(min(self._limits.timeout, OVERRUN_FACTOR * self._timeout + OVERRUN_SECONDS) - timeout, 0)
         fits: list[Checkpoint] = []
         twin = None if unreliable else self._twins.get(part)

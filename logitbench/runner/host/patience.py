@@ -5,6 +5,7 @@ from math import inf
 from logitbench.runner.messages import Entry
 
 LEAST_PATIENCE = 0.25  # seconds; no run is stopped as hopeless sooner
+GIVE_UP_SHARE = 0.4  # of its allowance, after which a black box that is far from the target is stopped
 FIRST_LOOK = 0.1  # of the time limit, for a run that has nobody to be behind yet
 
 

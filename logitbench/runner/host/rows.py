@@ -9,6 +9,7 @@ from logitbench.runner.host.arrays import run_arrays, validation_losses
 from logitbench.runner.host.curves import curve_of, spread, summed, with_band
 from logitbench.runner.host.entrant import Entrant
 from logitbench.runner.host.measurement import Measurement
+from logitbench.runner.host.patience import GIVE_UP_SHARE
 from logitbench.runner.messages import Assignment, Entry, Finished, Inventory
 from logitbench.tasks.selection import chosen_point
 from logitbench.trial.outcome import total
@@ -108,9 +109,10 @@ def _timing(entrant: Entrant, timeout: float) -> dict[str, Any]:
     columns |= {"time": total(outcome.time for outcome in measured.outcomes.values()), "repeats": 1}
     if measured.status == "timeout" and entrant.allowance < timeout:
         rivals = "peer" if entrant.entry.role == "peer" else "solver"
-        columns |= {"stopped_early": True, "timeout": entrant.allowance}
+        limit = entrant.allowance * (GIVE_UP_SHARE if entrant.entry.timing == "fit" else 1.0)
+        columns |= {"stopped_early": True, "timeout": limit}
         columns["reason"] = (
-            f"It was stopped early, at {entrant.allowance:.3g} s, being far behind the fastest {rivals}. "
+            f"It was stopped early, as it needs over {limit:.3g} s and is far behind the fastest {rivals}. "
             "To let it run on, take stop_behind out of the suite."
         )
     return columns

@@ -26,6 +26,8 @@ from logitbench.trial import Checkpoint, Clock, Contestant, Limits, Outcome, Rep
 from logitbench.trial.entering import Stored, contestant_for, setups_of, stored, trial_for
 from logitbench.trial.forgetting import FirstState
 
+BRIEF = 0.3  # seconds; a longer run does not notice that it is the first in its process
+
 
 class Bench:
     def __init__(self, folder: Path) -> None:
@@ -99,7 +101,8 @@ class Bench:
         trial = trial_for(self._task, part, self._contestant(attempt, part), limits, self._beacon)
         if (attempt, part) not in self._warm:  # the search was in a worker that has since died
             trial.warm_up()
-            trial.repeat(work)
+            if work.time < BRIEF:
+                trial.repeat(work)
             self._warm.add((attempt, part))
         return trial.repeat(work)
 
