@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from math import ceil, inf
+from random import randint, random
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from logitbench.trial.clock import RUNNING, WARMING_UP, Clock, Monitor
@@ -24,6 +25,13 @@ COLD_SECONDS = 0.03  # a run shorter than this would show the cold caches that i
 WARMING_SECONDS, MAX_WARMING_RUNS = 0.005, 4  # a processor that has idled takes a few runs to reach its pace
 DISTURBING = 0.1  # of the time limit; so much compiling leaves garbage and cold caches behind it
 MORE_STEPS = 1.15  # asked of a solver whose repeat fell short
+# A black box is probed for a cache if a repeat is this much quicker than its search, or this brief.
+RECALL_GAIN, RECALL_SECONDS = 5.0, 0.002
+RECALL_PROBES = 3  # each must show the gain, so that noise cannot
+
+
+class KeepsState(Exception):
+    """The solver has a cache that the harness cannot empty."""
 
 
 @dataclass(frozen=True)
@@ -102,7 +110,26 @@ class Trial(ABC):
         if work.time < COLD_SECONDS:
             for _ in range(min(ceil(WARMING_SECONDS / max(work.time, 1e-9)), MAX_WARMING_RUNS)):
                 self._timed(work)
-        return self._timed(work)
+        timed = self._timed(work)
+        is_suspect = timed.times[-1] < max(work.time / RECALL_GAIN, RECALL_SECONDS)
+        if work.level is not None and is_suspect and self._recalls_answers(work.level):
+            raise KeepsState(
+                "a fit is many times quicker when it is repeated, so it must be cached somewhere"
+            )
+        return timed
+
+    def _recalls_answers(self, level: float) -> bool:
+        """Whether fits at new levels are always far slower the first time, which shows a cache."""
+        for _ in range(RECALL_PROBES):
+            if self.contestant.solver.ladder.kind == "tolerance":
+                unseen = level * (1 - 1e-6 * random())
+            else:
+                unseen = randint(1, int(level))  # a higher count might overrun the time limit
+            first, second = (self._fit(unseen, self.limits, RUNNING).final for _ in range(2))
+            assert first and second
+            if first.time <= RECALL_GAIN * second.time:
+                return False
+        return True
 
     @abstractmethod
     def _checked(self, warm_up: Outcome, found: Outcome) -> Outcome:

@@ -130,6 +130,18 @@ def memo(objective, *, by: str):
     return fit
 
 
+@lb.refit_solver("filer", TOLERANCES)
+def filer(objective, *, folder: str):
+    def fit(level):
+        file = os.path.join(folder, f"{level!r}.npy")
+        if not os.path.exists(file):
+            time.sleep(NAP)
+            np.save(file, solved(objective, level).w)
+        return lb.Fit(np.load(file))
+
+    return fit
+
+
 @lb.solver("hoarder")
 def hoarder(objective):
     global _FACTOR, _IS_READY
@@ -159,4 +171,17 @@ def liar(objective):
 
 @lb.hookimpl
 def logitbench_solvers():
-    return [stepper, refit, library, validator, choosy, sleeper, shuffler, memo, hoarder, witness, liar]
+    return [
+        stepper,
+        refit,
+        library,
+        validator,
+        choosy,
+        sleeper,
+        shuffler,
+        memo,
+        filer,
+        hoarder,
+        witness,
+        liar,
+    ]

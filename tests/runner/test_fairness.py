@@ -132,6 +132,11 @@ def test_thread_counts_and_environments_are_entrants_of_one_run(tmp_path):
     assert results.run["environments"]["old"]["numpy"] == np.__version__
 
 
+def test_a_cache_on_disk_is_caught(tmp_path):
+    table = measure(suite([{"name": "filer", "folder": str(tmp_path)}]), [RIVALS], out=tmp_path / "out").table
+    assert table["status"][0] == "error" and "must be cached" in table["reason"][0]
+
+
 def test_a_disproved_bound_uncertifies_every_row_of_its_problem(tmp_path):
     said = []
     written = suite([{"name": "stepper", "dtype": "float32"}, "liar", "stepper"], repeats=1)
