@@ -1,16 +1,16 @@
-"""The parts that solvers are made of. The built-in solvers and the reference solve use nothing else."""
+"""The parts that solvers are made of. The built-in solvers use nothing else."""
 
-from logitbench.auto.choice import fastest_iterates
+from logitbench.auto import fastest_iterates
 from logitbench.kernels import Array, Indices, inlined, kernel
 from logitbench.kernels.lines import fetch_ahead, line_add, line_dot, position
 from logitbench.kernels.pointwise import row_slopes, soft_threshold
 from logitbench.kernels.vectors import dot, moved, shuffle
 from logitbench.methods.conjugate_gradients import conjugate_gradients
 from logitbench.methods.coordinates import coordinate_step, random_state
-from logitbench.methods.limited_memory import LimitedMemory
+from logitbench.methods.diagonal import Diagonal
+from logitbench.methods.lbfgs import LimitedMemory, OrthantWise
 from logitbench.methods.line_search import line_search, scaled_step
 from logitbench.methods.newton import newton_step
-from logitbench.methods.preconditioners import Diagonal
 from logitbench.problem import Point
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "Diagonal",
     "Indices",
     "LimitedMemory",
+    "OrthantWise",
     "Point",
     "conjugate_gradients",
     "coordinate_step",

@@ -1,5 +1,5 @@
 """Our own contestant: chooses among methods by what they would cost on the problem at hand."""
 
-from logitbench.auto.choice import fastest_iterates
+from logitbench.auto.fit import fastest_iterates
 
 __all__ = ["fastest_iterates"]

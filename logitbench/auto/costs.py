@@ -1,66 +1,56 @@
-"""Rough prices, in nanoseconds on one core, by which `auto` chooses. Only their ratios matter."""
+"""What each kind of work costs, in nanoseconds on one core. Only the ratios matter."""
 
+from math import inf
+
+from logitbench.auto.prices import PRICES
 from logitbench.problem import Objective
+from logitbench.problem.hessian import term_work
 
-CALLS = 30_000  # the Python around one iteration
-CACHE_VALUES = 2_000_000
-LARGEST_MATRIX = 5000  # rows of a Hessian that may be formed
+LARGEST_MATRIX = 4000  # rows of a Hessian that may be formed
+OVERSAMPLING = 20  # terms of a sampled Hessian for each of its rows, at least
+L1_SOLVE = 3.0  # the active-set method takes about so many factorisations' time with a new Hessian
 
 
 def gradient(objective: Objective) -> float:
-    """One iteration's two passes over X and its line search."""
+    """One iteration's two products with X, its loss, and the Python around them."""
     outputs = objective.n_outputs
     if objective.is_sparse:
-        a_value = 1.3 if outputs == 1 else 2.0 + 0.3 * outputs
+        a_value = PRICES.sparse_value + PRICES.sparse_output * (outputs - 1)
     else:
-        a_value = (0.25 if objective.nnz < CACHE_VALUES else 0.45) if outputs == 1 else 0.7 + 0.08 * outputs
-    return CALLS + a_value * objective.nnz + 6 * objective.n_samples * outputs + 3 * objective.size
+        a_value = PRICES.dense_value + PRICES.dense_output * (outputs - 1)
+    return (
+        PRICES.calls
+        + a_value * objective.nnz
+        + PRICES.margin * (objective.n_samples * outputs + objective.size)
+    )
 
 
-def gram_row(objective: Objective) -> float:
-    work = objective.design.row_gram_work
-    return 15 + (work if objective.is_sparse else 0.022 * work + 0.6 * objective.n_features)
+def term(objective: Objective, size: int) -> float:
+    """Adding one row to a Hessian of this size."""
+    work = term_work(objective, size)
+    if objective.is_sparse:
+        return (
+            PRICES.term
+            + PRICES.sparse_product * work
+            + PRICES.sparse_value * objective.nnz / objective.n_samples
+        )
+    return PRICES.term + PRICES.dense_product * work + PRICES.dense_copy * (2 * work) ** 0.5
 
 
-def hessian(objective: Objective, rows: float, in_use: int | None = None) -> float:
-    """Building one from about so many rows, and solving with it; under l1, with `in_use` entries not zero."""
-    size = objective.size
+def hessian(objective: Objective, size: int, terms: float | None = None) -> float:
+    """Building one from a sample of so many terms, and factorising it."""
     if size > LARGEST_MATRIX:
-        return float("inf")
+        return inf
     pairs = objective.n_classes * (objective.n_classes - 1) / 2
-    rows = min(rows, objective.n_samples * min(pairs, objective.n_outputs))
-    solving = 6 * size**2 + 0.015 * size**3
-    if objective.l1:
-        in_use = size // 2 if in_use is None else in_use
-        solving = 10 * size**2 + 30 * in_use * size + 0.1 * in_use**3
-    return CALLS + 10_000 * pairs + rows * gram_row(objective) + solving
+    terms = min(terms or OVERSAMPLING * size, objective.n_samples * min(pairs, objective.n_outputs))
+    solving = PRICES.matrix_entry * size**2 + PRICES.factor * size**3
+    building = PRICES.calls * (1 + pairs) + PRICES.margin * objective.n_samples * objective.n_outputs
+    return building + terms * term(objective, size) + (L1_SOLVE if objective.l1 else 1) * solving
 
 
 def row_space(objective: Objective) -> float:
     """Forming XX' and factorising it."""
     n, nnz = objective.n_samples, objective.nnz
-    return (5.0 * nnz**2 / objective.n_features if objective.is_sparse else 0.025 * n * nnz) + 0.01 * n**3
-
-
-def class_blocks(objective: Objective) -> float:
-    """Building each class's own block of the Hessian, and factorising them."""
-    p, outputs = objective.n_features, objective.n_outputs
-    if outputs == 1 or outputs * p**2 > LARGEST_MATRIX**2:
-        return float("inf")
-    rows = min(2 * p + 200, 2 * objective.n_samples / outputs)
-    return outputs * (
-        3 * CALLS + 10 * objective.n_samples + rows * gram_row(objective) + 3 * p**2 + 0.01 * p**3
-    )
-
-
-def class_blocks_step(objective: Objective) -> float:
-    """Solving with them twice; under l1 they are also factorised anew for the entries that are free."""
-    p = objective.n_features
-    return objective.n_outputs * (
-        CALLS + (0.3 * p**2 + 0.0005 * p**3 + CALLS if objective.l1 else 0.5 * p**2)
-    )
-
-
-def limited_memory_step(objective: Objective) -> float:
-    passes = gradient(objective) * (1.0 if objective.design.is_exact else 0.6)
-    return passes + (3 if objective.l1 else 1) * CALLS + 10 * objective.size
+    if objective.is_sparse:
+        return PRICES.scipy_product * nnz**2 / objective.n_features + PRICES.factor * n**3
+    return PRICES.dense_product * n * nnz + PRICES.factor * n**3

@@ -1,88 +1,76 @@
 """Lower bounds on F*, from feasible dual points.
 
-Any probabilities whose residuals sum to zero give one: their mean entropy, minus the penalty's conjugate
-at X' residuals. How they were found does not matter to the proof.
+Any probabilities whose residuals r sum to zero give one: their mean entropy, less the penalty's conjugate at
+the correlations r X. How they were found does not matter to the proof. Each correlation is known only up to
+its rounding error, and is taken at its worst.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
-from logitbench.kernels import kernel
-from logitbench.kernels.vectors import moved
-from logitbench.methods.cholesky import factorise, solve
-from logitbench.problem import Array, Objective, Point
+from logitbench.certificate.balance import balance, balanced
+from logitbench.kernels import Array, bare_kernel
+from logitbench.kernels.simd import larger
+from logitbench.problem import Objective
 
-ROUNDING = 1e-13  # of a sum over the rows, as a share of its column's root mean square
-
-
-def fitted_bound(objective: Objective, point: Point) -> float:
-    """From the fitted probabilities. It costs one pass, and is tight only very near the optimum."""
-    residuals = _balanced(objective, point, point.residuals)
-    return _bound(objective, residuals, objective.design.transposed_dot(residuals).ravel())
+ROUNDING = 4.4e-16  # of a sum of products, as a share of the sum of their sizes
 
 
-def newton_bound(objective: Objective, point: Point, change: Array) -> float:
-    """From the probabilities that a Newton step with this `change` aims at. Tight under any penalty."""
-    residuals = _balanced(objective, point, point.residuals + objective.loss.times(point.curvature, change))
-    correlations = objective.design.transposed_dot(residuals)
-    if objective.l2:
-        return _bound(objective, residuals, correlations.ravel())
-    # The conjugate is infinite beyond l1, and rounding alone can carry a sum there.
-    squares = objective.design.moments(objective.loss.weights, np.zeros(objective.n_features))[1]
-    allowance = ROUNDING * np.sqrt(squares)
-    excess = correlations - np.clip(correlations, -objective.l1, objective.l1)
-    forgiven = np.clip(excess, -allowance, allowance).ravel()
-    charge = abs(float(forgiven @ point.w[: objective.n_coefficients]))
-    return max(_bound(objective, residuals, correlations.ravel() - forgiven) - charge, 0.0)
+class Bounds(NamedTuple):
+    lower: Array
+    correlations: Array  # near the optimum, these are the loss's gradient by the coefficients
+    errors: Array  # times a column's largest |x|, a bound on the rounding error of its correlation
 
 
-def _balanced(objective: Objective, point: Point, residuals: Array) -> Array:
-    """The residuals after the change of intercepts that, to first order, makes them sum to zero."""
-    if not objective.fit_intercept:
-        return residuals
-    if objective.n_outputs == 1:
-        return _balanced_binary(residuals, point.curvature)
-    return _balanced_softmax(residuals, point.curvature, objective.loss.weights)
+def dual_bounds(objective: Objective, alphas: Array, duals: Array) -> Bounds:
+    """A bound for each strength, from a stack of candidate residuals, which is overwritten."""
+    count, outputs = len(duals), objective.n_outputs
+    shares, flowing = balance(objective, duals)
+    parts = (
+        design.transposed_times(balanced(objective, duals, shares, rows).reshape(count * outputs, -1))
+        for design, rows in objective.blocks(count * outputs)
+    )
+    correlations = next(parts)
+    for part in parts:
+        correlations += part
+    correlations, errors = correlations.reshape(count, outputs, -1), ROUNDING * flowing
+    lower = np.empty(count)
+    _conjugates(lower, shares, correlations, objective.design.largest, errors, alphas, objective.l1_ratio)
+    lower = objective.loss.entropies(duals, shares) - lower
+    return Bounds(np.fmax(lower, 0.0), correlations, errors)  # F is never negative; this also turns NaN away
 
 
-@kernel
-def _balanced_binary(residuals: Array, curvature: Array) -> Array:
-    r, h, excess, total = residuals.reshape(-1), curvature.reshape(-1), 0.0, 0.0
-    for i in range(len(r)):
-        excess, total = excess + r[i], total + h[i]
-    return moved(r, -excess / total, h).reshape(-1, 1)
+def bound_from(objective: Objective, duals: Array, shares: Array, sizes: Array) -> float:
+    """The bound of one balanced candidate, none of whose correlations is larger than in `sizes`."""
+    conjugate, shares, none = np.empty(1), shares.copy(), np.zeros(sizes.shape[1])
+    _conjugates(
+        conjugate, shares, sizes[None], none, np.zeros(1), np.array([objective.alpha]), objective.l1_ratio
+    )
+    return float(np.fmax(objective.loss.entropies(duals, shares) - conjugate, 0.0)[0])
 
 
-@kernel
-def _balanced_softmax(residuals: Array, probabilities: Array, weights: Array) -> Array:
-    n, classes = residuals.shape
-    weighted, lacking = np.empty((n, classes)), np.zeros(classes)
-    for i in range(n):
-        for k in range(classes):
-            weighted[i, k] = weights[i] * probabilities[i, k]
-            lacking[k] -= residuals[i, k]
-    hessian = np.dot(weighted.T, probabilities)
-    for k in range(classes):
-        hessian[k, k] = total = 0.0
-        for other in range(classes):
-            total += hessian[k, other]
-            hessian[k, other] = -hessian[k, other]
-        hessian[k, k] = total
-    shift, out = solve(factorise(hessian, np.arange(classes), 1e-13), lacking), weighted
-    left = np.zeros(classes)
-    for i in range(n):
-        mean = 0.0
-        for k in range(classes):
-            mean += probabilities[i, k] * shift[k]
-        for k in range(classes):
-            out[i, k] = residuals[i, k] + weighted[i, k] * (shift[k] - mean)
-            left[k] += out[i, k]
-    for k in range(classes):
-        if not abs(left[k]) < ROUNDING:
-            out[0, 0] = np.nan
-    return out
-
-
-def _bound(objective: Objective, residuals: Array, correlations: Array) -> float:
-    factor, conjugate = objective.regulariser.conjugate(correlations)
-    bound = objective.loss.entropy(residuals if factor == 1 else factor * residuals) - conjugate
-    return bound if bound > 0 else 0.0  # F is never negative; this also turns NaN away
+@bare_kernel
+def _conjugates(
+    out: Array,
+    shares: Array,
+    correlations: Array,
+    largest: Array,
+    errors: Array,
+    alphas: Array,
+    l1_ratio: float,
+) -> None:
+    """With an l2 term the conjugate is the sum of max(|c| - l1, 0)^2 / (2 l2). Without one it is 0 up to l1
+    and infinite beyond, so the shares are scaled down until no correlation is beyond."""
+    for member in range(len(out)):
+        l1, l2 = alphas[member] * l1_ratio, alphas[member] * (1.0 - l1_ratio)
+        squares, most, error = 0.0, 0.0, errors[member]
+        for k in range(correlations.shape[1]):
+            for j in range(len(largest)):
+                excess = abs(correlations[member, k, j]) + error * largest[j] - l1
+                squares += 0.0 if excess <= 0.0 else excess * excess
+            for j in range(0 if l2 > 0.0 else len(largest)):
+                most = larger(most, abs(correlations[member, k, j]) + error * largest[j] - l1)
+        out[member] = squares / (2.0 * l2) if l2 > 0.0 else 0.0 * squares  # which keeps a NaN
+        for k in range(shares.shape[1] if most > 0.0 else 0):
+            shares[member, k] *= l1 / (l1 + most)

@@ -20,6 +20,7 @@ from logitbench.estimator.progress import announce_compilation
 from logitbench.estimator.single_fit import solve
 from logitbench.estimator.threads import limited_threads
 from logitbench.estimator.training import Training
+from logitbench.optimum import LEAST_TOL
 from logitbench.problem import Array
 
 DEFAULT_C = 1.0
@@ -226,7 +227,7 @@ class LogitClassifier(LinearModel):
                 f"The classes are separable in {separated_rows:,} rows, so with no penalty there is no "
                 "optimum: some coefficients grow without bound. Use a penalty."
             )
-        elif self.gap_ > self.tol:
+        elif self.gap_ > max(self.tol, LEAST_TOL):
             message = (
                 f"The solver {self.solver!r} ended after {self.n_iter_.max():,} iterations, short of "
                 f"tol={self.tol:g}: the gap may be as large as {self.gap_:.1e}."

@@ -25,11 +25,11 @@ from logitbench.estimator.threads import limited_threads
 from logitbench.estimator.training import Training
 from logitbench.estimator.validation import validate
 from logitbench.kernels.threads import own_threads
+from logitbench.optimum import POLISH_TOL, is_tiny
 from logitbench.tasks.selection import choose
 
 DEFAULT_SCORING = "neg_log_loss"
 N_L2_STRENGTHS = 10  # as in LogisticRegressionCV
-WORK_FOR_POLISH = 200_000  # below this, a single fit ends with an exact step that doubles its digits
 
 
 class LogitClassifierCV(LinearModel):
@@ -57,6 +57,8 @@ class LogitClassifierCV(LinearModel):
         "balanced" is worked out on each fold's training rows. Class weights do not enter the scores.
     n_jobs : int
         The most threads to use. By default, as many as BLAS may.
+    store_paths : bool
+        Keep each fold's path, in `fold_paths_`.
     fit_intercept, multiclass, tol, verbose, random_state
         As for `LogitClassifier`.
     solver, max_iter, dual, intercept_scaling, refit, use_legacy_attributes
@@ -73,6 +75,8 @@ class LogitClassifierCV(LinearModel):
     scores_ : array of shape (folds, l1 ratios, strengths)
     path_ : LogitPath
         The path on all rows, at the chosen l1 ratio.
+    fold_paths_ : list of LogitPath, or None
+        With `store_paths`, the same on each fold's training rows.
     coef_, intercept_, classes_, n_features_in_, feature_names_in_, gap_
         As for `LogitClassifier`, of the fit to all rows at the chosen strength.
     n_iter_ : array of the shape of `scores_`
@@ -96,6 +100,7 @@ class LogitClassifierCV(LinearModel):
         fit_intercept: bool = True,
         multiclass: str = "multinomial",
         tol: float = 1e-8,
+        store_paths: bool = False,
         verbose: int = 0,
         random_state: Any = None,
         solver: str = "auto",
@@ -119,6 +124,7 @@ class LogitClassifierCV(LinearModel):
         self.fit_intercept = fit_intercept
         self.multiclass = multiclass
         self.tol = tol
+        self.store_paths = store_paths
         self.verbose = verbose
         self.random_state = random_state
         self.solver = solver
@@ -155,7 +161,9 @@ class LogitClassifierCV(LinearModel):
             fits = (len(folds) + 1) * len(training.problems) * sum(len(grid.values) for grid in grids)
             progress = PointCounter(type(self).__name__, fits) if self.verbose else None
             results = [
-                validate(PathSolver(grid, ratio, self.tol, progress), training, folds, scorer)
+                validate(
+                    PathSolver(grid, ratio, self.tol, progress), training, folds, scorer, self.store_paths
+                )
                 for grid, ratio in zip(grids, l1_ratios, strict=True)
             ]
             gaps = np.array([result.gaps for result in results])
@@ -164,6 +172,7 @@ class LogitClassifierCV(LinearModel):
             ratio_index, index = choose(scores, self.rule)
             self._adopt(results[ratio_index].path, index, training)
 
+        self.fold_paths_ = results[ratio_index].fold_paths
         self.scores_, self.l1_ratios_ = scores, np.array(l1_ratios)
         self.n_iter_ = np.stack([result.steps for result in results], axis=1).clip(min=1)
         has_one_grid = given is not None or len(grids) == 1
@@ -232,7 +241,7 @@ class LogitClassifierCV(LinearModel):
     def _adopt(self, path: LogitPath, index: int, training: Training) -> None:
         self._set_point(self, path, index)
         self.path_ = path
-        if self.alpha_ and training.objective.nnz * training.objective.size < WORK_FOR_POLISH:
+        if self.alpha_ and is_tiny(training.objective) and self.tol <= POLISH_TOL:
             start = self.coef_, self.intercept_
             polished = solve(training, self.alpha_, self.l1_ratio_, self.tol, start=start)
             self.coef_, self.intercept_, self.gap_ = polished.coef, polished.intercept, polished.gap

@@ -16,11 +16,10 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from logitbench.errors import InputError
-from logitbench.estimator.fitting import fit_with
 from logitbench.estimator.grid import Grid
 from logitbench.estimator.path_result import LogitPath
 from logitbench.estimator.training import Training
-from logitbench.optimum import proven_fold_paths
+from logitbench.optimum import LEAST_TOL, prove, proven_fold_paths
 from logitbench.problem import Array, Indices, Objective
 
 ABSENT_INTERCEPT = -1e9  # gives a class the probability 0, and keeps every margin finite
@@ -61,8 +60,6 @@ class PathSolver:
         paths = []
         for weight, parts in zip(weights, zip(*by_problem, strict=True), strict=True):
             intercepts = _joined([part.intercepts for part in parts], axis=1)
-            if intercepts.shape[1] > 1 and not training.is_ovr:  # softmax ignores a common shift
-                intercepts = intercepts - intercepts.mean(axis=1, keepdims=True)
             path = LogitPath(
                 alphas=self.grid.alphas(weight),
                 Cs=self.grid.Cs(weight),
@@ -104,11 +101,9 @@ class PathSolver:
         return [_in_sequence(piece, repeats) for piece in pieces]
 
     def _unpenalised(self, problem: Objective) -> _Points:
-        fit = fit_with("auto", None, problem, self.tol, None)
+        fit = prove(problem, self.tol)
         self._count(1)
-        coef, intercept = problem.unpack(fit.point.w)
-        if problem.n_outputs > 1:  # softmax ignores a common shift
-            coef = coef - coef.mean(axis=0)
+        coef, intercept = problem.unpack(fit.w)
         return _Points(
             coefs=coef.reshape(1, -1),
             intercepts=np.reshape(intercept, (1, -1)),
@@ -174,7 +169,7 @@ def report_shortfall(gaps: Array, separated_rows: int, tol: float) -> None:
             f"The classes are separable in {separated_rows:,} rows, so the strength alpha=0 (C=inf) has no "
             "optimum: some coefficients grow without bound. Leave it out of the grid."
         )
-    elif gaps.max() > tol:
+    elif gaps.max() > max(tol, LEAST_TOL):
         message = (
             f"{np.count_nonzero(gaps > tol):,} of {gaps.size:,} fits ended short of tol={tol:g}: "
             f"the gap may be as large as {gaps.max():.1e}."

@@ -48,32 +48,29 @@ def solve(
             for problem, coef, intercept in zip(problems, coefs, intercepts, strict=True)
         ]
     solver = _solver_to_run(solver, problems[0])
-    fits, gaps = [], []
+    fits, gaps, passes = [], [], 0.0
     work_for_our_threads = training.objective.nnz if solver == "auto" else 0
     with np.errstate(invalid="ignore", over="ignore"), own_threads(work_for_our_threads):
         for number, problem in enumerate(problems, start=1):
             name = f"LogitClassifier, class {number}" if training.is_ovr else "LogitClassifier"
             log = IterationLog(name) if verbose else None
-            fit = fit_with(solver, options, problem, tol, max_iter, log)
+            fit, own_passes = fit_with(solver, options, problem, tol, max_iter, log)
+            passes += nan if own_passes is None else own_passes
             fits.append(fit)
             gaps.append(max(fit.width, 0.0) / problem.null_cost if fit.width < inf else inf)
             if log:
                 log.finish(fit.steps, gaps[-1])
 
-    parts = [fit.objective.split(fit.point.w) for fit in fits]
+    parts = [problems[0].split(fit.w) for fit in fits]
     coef, intercept = map(np.concatenate, zip(*parts, strict=True)) if training.is_ovr else parts[0]
     if not training.objective.fit_intercept:
         intercept = np.zeros(len(coef))
-    if len(coef) > 1 and not training.is_ovr:
-        # Softmax ignores a shift that all classes share. Where no penalty decides it, their sum is zero.
-        intercept = intercept - sum(intercept.tolist()) / len(coef)
-        coef = coef if alpha else coef - coef.mean(axis=0)
     return SingleFit(
         coef=coef,
         intercept=intercept,
         gap=max(gaps),
         steps=np.array([fit.steps for fit in fits]),
-        passes=sum(nan if (passes := fit.objective.passes) is None else passes for fit in fits),
+        passes=passes,
         separated_rows=max(fit.separated_rows for fit in fits),
     )
 

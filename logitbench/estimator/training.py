@@ -49,7 +49,7 @@ class Training(NamedTuple):
         """The weight of each class in these rows. None stands for all rows."""
         objective = self.objective
         if rows is None:
-            return objective.class_shares * objective.total_weight
+            return objective.loss.class_shares * objective.total_weight
         is_weighted = self.sample_weight is not None or self.class_weight is not None
         weights = objective.sample_weight[rows] if is_weighted else None
         return np.bincount(objective.y[rows], weights, len(self.classes)).astype(np.float64)

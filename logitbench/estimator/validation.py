@@ -29,9 +29,12 @@ class Validated(NamedTuple):
     steps: Indices  # (folds, strengths)
     gaps: Array  # (folds + 1, strengths)
     separated_rows: int
+    fold_paths: list[LogitPath] | None
 
 
-def validate(solver: PathSolver, training: Training, folds: list[Fold], scorer: PathScorer) -> Validated:
+def validate(
+    solver: PathSolver, training: Training, folds: list[Fold], scorer: PathScorer, keeps_folds: bool
+) -> Validated:
     """The folds are solved in batches, so that they can share work, with a thread for each batch."""
     objective, n_strengths, whole = training.objective, len(solver.grid.values), len(folds)
     threads = thread_limit() if objective.nnz * n_strengths >= WORK_FOR_THREADS else 1
@@ -47,15 +50,16 @@ def validate(solver: PathSolver, training: Training, folds: list[Fold], scorer: 
         for place, path in zip(batch, paths, strict=True):
             gaps[place] = path.gaps
             separated_rows.append(path.separated_rows)
-            if place == whole:
-                kept[whole] = path
-            else:
+            if place == whole or keeps_folds:
+                kept[place] = path
+            if place != whole:
                 scores[place], steps[place] = scorer(path, folds[place].test), path.n_iter
 
     dense_coefficients = 0 if solver.l1_ratio else len(row_sets) * n_strengths * objective.n_coefficients
     n_batches = min(max(threads, ceil(dense_coefficients / BATCH_COEFFICIENTS)), len(row_sets))
     run_in_threads(run, np.array_split(np.arange(len(row_sets)), n_batches), threads, stop)
-    return Validated(kept[whole], scores, steps, gaps, max(separated_rows))
+    fold_paths = [kept[place] for place in range(whole)] if keeps_folds else None
+    return Validated(kept[whole], scores, steps, gaps, max(separated_rows), fold_paths)
 
 
 def _stoppable(solver: PathSolver, stop: Event) -> PathSolver:

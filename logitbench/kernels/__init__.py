@@ -1,4 +1,8 @@
-"""How loops are compiled, and the small parts that kernels are made of."""
+"""How loops are compiled, and the small parts that kernels are made of.
+
+Our kernels return only numbers, and write arrays into their arguments. To return an array numba calls back
+into Python, where a Ctrl-C would come out as a SystemError.
+"""
 
 import sys
 from collections.abc import Callable
@@ -10,22 +14,22 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.extending import is_jitted
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Array = NDArray[Any]
 Indices = NDArray[Any]
 
 # Sums may be reordered, which lets them vectorise. NaN and infinity keep their meaning.
 _REORDER = {"reassoc", "contract", "nsz", "arcp"}
+_modules_with_parts = {"logitbench.kernels.simd"}
 
-# glibc hands freed memory back, to be faulted in again page by page, until it has once freed a larger block.
-np.empty(30_000_000, np.uint8)
+index = np.uint64  # numba tests a signed index for being negative, which keeps a loop from vectorising
 
 
 def _imported_digests(names: dict[str, Any]) -> bytes:
-    modules = {value.__module__ for value in names.values() if is_jitted(value)} - {names["__name__"]}
-    return b"".join(map(_digest, sorted(modules)))
+    modules = {getattr(value, "__module__", None) for value in names.values() if callable(value)}
+    return b"".join(map(_digest, sorted(modules & _modules_with_parts - {names["__name__"]})))  # type: ignore[type-var,arg-type]
 
 
 @cache
@@ -34,21 +38,39 @@ def _digest(module: str) -> bytes:
     return sha256(Path(names["__file__"]).read_bytes() + _imported_digests(names)).digest()
 
 
-def kernel(function: Callable[..., Any]) -> Any:
-    """Compile at the first call, once per install. The kernel runs without the GIL."""
+def _compiled(function: Callable[..., Any], **options: Any) -> Any:
     # numba notices edits only in a kernel's own file, so the files that it calls into go into the cache name.
     function.__qualname__ += f"_{sha256(_imported_digests(function.__globals__)).hexdigest()[:8]}"
-    compiled = numba.njit(nogil=True, fastmath=_REORDER, error_model="numpy")(function)
+    _modules_with_parts.add(function.__module__)
+    compiled = numba.njit(
+        nogil=True, fastmath=_REORDER, error_model="numpy", no_cfunc_wrapper=True, **options
+    )(function)
     with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
         compiled.enable_caching()
     return compiled
 
 
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile at the first call, once per install. The kernel runs without the GIL."""
+    return _compiled(function)
+
+
+def bare_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel that makes no arrays. With no references to count, it compiles and starts sooner."""
+    return _compiled(function, _nrt=False)
+
+
+def _part(function: Callable[..., Any], fastmath: set[str]) -> Any:
+    _modules_with_parts.add(function.__module__)
+    options = {"forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return register_jitable(fastmath=fastmath, **options)(function)
+
+
 def inlined(function: Callable[..., Any]) -> Any:
     """A part of kernels."""
-    return numba.njit(forceinline=True, fastmath=_REORDER, error_model="numpy")(function)
+    return _part(function, _REORDER)
 
 
 def inlined_in_order(function: Callable[..., Any]) -> Any:
     """A part of kernels whose accuracy rests on the order of its operations."""
-    return numba.njit(forceinline=True, fastmath={"contract"}, error_model="numpy")(function)
+    return _part(function, {"contract"})

@@ -47,4 +47,4 @@ def log1p(x: float) -> float:
 
 @inlined_in_order
 def x_log_x(x: float) -> float:
-    return x * log(max(x, 1e-300))
+    return x * log(x if x > 1e-300 else 1e-300)

@@ -8,12 +8,9 @@ indices.
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from logitbench.kernels import Array, Indices, inlined, inlined_in_order
+from logitbench.kernels.simd import prefetch
 
 
 @inlined
@@ -51,30 +48,14 @@ def line_add(values: Array, indices: Indices | None, start: int, stop: int, by: 
         vector[position(indices, at, start)] += by * values[at]
 
 
-@intrinsic
-def _prefetch(context, array, at):  # type: ignore[no-untyped-def]
-    def generate(context, builder, signature, arguments):  # type: ignore[no-untyped-def]
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        flag = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, flag(0), flag(3), flag(1)])
-
-    return types.void(array, types.intp), generate
-
-
-prefetch: Any = _prefetch  # kernels leave out the first argument
-
-
 @inlined
 def fetch_ahead(values: Array, indices: Indices | None, starts: Indices, order: Indices, step: int) -> None:
     """Start loading a line that comes a few steps later in `order`, which the processor cannot foresee."""
     if step + 8 < len(order):
         prefetch(starts, order[step + 8])
         line = order[step + 4]
-        start = int(starts[line])
-        for offset in range(0, min(int(starts[line + 1] - starts[line]), 128), 8):
-            prefetch(values, types.intp(start) + offset)
+        start = np.intp(starts[line])
+        for offset in range(0, min(np.intp(starts[line + 1]) - start, 128), 8):
+            prefetch(values, start + offset)
             if indices is not None:
-                prefetch(indices, types.intp(start) + offset)
+                prefetch(indices, start + offset)

@@ -7,15 +7,15 @@ from logitbench.kernels.elementary import exp_negative, log1p
 
 
 @inlined_in_order
-def logistic(margin: float, label: float) -> tuple[float, float, float]:
-    """The binary loss and its two derivatives. Whatever a caller leaves unused is compiled away."""
-    sign = 1.0 - 2.0 * label
-    against = sign * margin  # positive on a misclassified row
+def logistic(margin: float, label: float) -> tuple[float, float]:
+    """The binary loss and its derivative."""
+    side = 1.0 - 2.0 * label
+    against = side * margin  # positive on a misclassified row
     odds = exp_negative(-abs(against))
     larger = 1.0 / (1.0 + odds)
     smaller = odds * larger
     loss = (0.0 if against < 0.0 else against) + log1p(odds)
-    return loss, sign * (larger if against > 0.0 else smaller), smaller * larger
+    return loss, side * (larger if against > 0.0 else smaller)
 
 
 @inlined_in_order
@@ -35,15 +35,17 @@ def row_slopes(margins: Array, label: int) -> None:
         margins[k] = exp_negative(margins[k] - largest)
         total += margins[k]
     for k in range(len(margins)):
-        margins[k] = margins[k] / total - (k == label)
+        margins[k] /= total
+    margins[label] -= 1.0
+
+
+@inlined
+def sign(value: float) -> float:
+    return 1.0 if value > 0.0 else -1.0 if value < 0.0 else 0.0
 
 
 @inlined
 def soft_threshold(value: float, threshold: float) -> float:
-    return value - min(max(value, -threshold), threshold)
-
-
-@inlined
-def shrink(value: float, l1: float, l2: float) -> float:
-    """The proximal map of l1 |x| + l2 x^2 / 2."""
-    return soft_threshold(value, l1) / (1.0 + l2)
+    return (
+        value - threshold if value > threshold else value + threshold if value < -threshold else 0.0 * value
+    )

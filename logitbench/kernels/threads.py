@@ -10,6 +10,7 @@ from itertools import pairwise
 from threading import Lock
 from typing import Any
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
 WORK_PER_THREAD = 300_000  # multiply-adds that repay the waking of a thread
@@ -103,9 +104,17 @@ def in_parts(work: float, count: int, function: Callable[..., Any], *arguments: 
     return [function(*arguments, *first), *(future.result() for future in futures)]
 
 
-def summed(work: float, count: int, function: Callable[..., Any], *arguments: Any) -> Any:
-    """The sum of `in_parts`."""
-    total, *rest = in_parts(work, count, function, *arguments)
-    for part in rest:
-        total += part
-    return total
+def add_in_parts(work: float, count: int, function: Callable[..., Any], out: Any, *arguments: Any) -> Any:
+    """`in_parts` for a function that adds to its first argument. Each further thread adds to its own."""
+    if work < 2 * WORK_PER_THREAD:
+        function(out, *arguments, 0, count)
+        return out
+
+    def add_part(start: int, stop: int) -> Any:
+        own = np.zeros(out.shape, out.dtype) if start else out
+        function(own, *arguments, start, stop)
+        return own
+
+    for part in in_parts(work, count, add_part)[1:]:
+        out += part
+    return out

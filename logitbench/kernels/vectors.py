@@ -1,35 +1,37 @@
-"""Loops over whole vectors. NumPy's array expressions take numba many times longer to compile."""
+"""Loops over whole vectors."""
 
 import numpy as np
 
-from logitbench.kernels import Array, Indices, kernel
+from logitbench.kernels import Array, Indices, bare_kernel, inlined
+from logitbench.kernels.simd import load, multiply_add, repeat, store, total, width
 
 
-@kernel
+@bare_kernel
 def dot(a: Array, b: Array) -> float:
-    total = 0.0
+    """a @ b, summed in double precision and without BLAS's threads"""
+    product = 0.0
     for j in range(len(a)):
-        total += a[j] * b[j]
-    return total
+        product += a[j] * b[j]
+    return product
 
 
-@kernel
-def moved(start: Array, by: float, direction: Array) -> Array:
-    """start + by * direction"""
-    out = np.empty(len(start))
-    for j in range(len(start)):
-        out[j] = start[j] + by * direction[j]
-    return out
-
-
-@kernel
+@bare_kernel
 def add(vector: Array, by: float, direction: Array) -> None:
     """vector += by * direction"""
     for j in range(len(vector)):
         vector[j] += by * direction[j]
 
 
-@kernel
+def moved(start: Array, by: float, direction: Array) -> Array:
+    """start + by * direction"""
+    if by == 1:
+        return start + direction
+    out = direction * by
+    out += start
+    return out
+
+
+@bare_kernel
 def shuffle(order: Indices, count: int, state: Indices) -> None:
     """Shuffle order[:count]. `state` holds one unsigned integer, that of Knuth's MMIX generator."""
     bits, half = state[0], np.uint64(32)
@@ -38,3 +40,21 @@ def shuffle(order: Indices, count: int, state: Indices) -> None:
         j = ((bits >> half) * np.uint64(i + 1)) >> half
         order[i], order[j] = order[j], order[i]
     state[0] = bits
+
+
+@inlined
+def add_span(out: Array, out_at: int, by: float, source: Array, source_at: int, count: int) -> None:
+    """out[out_at:][:count] += by * source[source_at:][:count], with both arrays taken as flat"""
+    factor = repeat(out, by)
+    for j in range(0, count, width(out)):
+        term = load(out, source, source_at + j, count - j)
+        store(out, out_at + j, count - j, multiply_add(factor, term, load(out, out, out_at + j, count - j)))
+
+
+@inlined
+def dot_span(a: Array, a_at: int, b: Array, b_at: int, count: int) -> float:
+    """a[a_at:][:count] @ b[b_at:][:count], with both arrays taken as flat"""
+    sums = repeat(a, 0.0)
+    for j in range(0, count, width(a)):
+        sums = multiply_add(load(a, a, a_at + j, count - j), load(a, b, b_at + j, count - j), sums)
+    return total(sums)

@@ -1,65 +1,77 @@
-"""A Cholesky factor that exists for every Hessian, singular ones too."""
+"""Parts of kernels that keep a Cholesky factor R of some rows and columns of a matrix H, as these change.
+
+R is upper triangular. `order[s]` is the row of H in slot s, or -1 if that row has been removed, in which case
+the slot is decoupled from the others. `slots[a]` is the slot of row a, or -1. `count` slots are in use.
+"""
 
 import numpy as np
 
-from logitbench.kernels import Array, Indices, kernel
+from logitbench.kernels import Array, Indices, inlined
 from logitbench.kernels.blas import cholesky
+from logitbench.kernels.vectors import add_span, dot_span
+
+LEAST_DAMPING = 1e-13  # a share of the diagonal that is just above its rounding error
+MORE_DAMPING = 30.0
+MOST_DAMPING = 1e3  # if even this fails, the matrix is not finite
 
 
-@kernel
-def factorise(matrix: Array, chosen: Indices, damping: float) -> Array:
-    """Upper triangular R, with R'R the chosen rows and columns of `matrix`.
+@inlined
+def factorise(factor: Array, matrix: Array, order: Indices, count: int, scalars: Indices) -> None:
+    """Where there is no factor, the matrix's diagonal grows until there is one (Marquardt, 1963).
 
-    Each diagonal entry grows by the share `damping`, or more if that is not enough (Marquardt, 1963).
-    A share, unlike a constant, does not depend on the columns' units.
+    It grows by a share, which unlike a constant does not depend on the columns' units.
     """
-    size = len(chosen)
-    factor = np.empty((size, size))
-    while size:
-        for a in range(size):
-            source, row = matrix[chosen[a]], factor[a]
-            for b in range(np.uint64(a), np.uint64(size)):
-                row[b] = source[np.uint64(chosen[b])] if damping < 1e3 else 0.0
-            row[a] = row[a] * (1.0 + damping) if row[a] > 0.0 else 1.0
-        if cholesky(factor):
-            break
-        damping *= 30.0
-    return factor
+    damping = LEAST_DAMPING
+    while count > 0 and damping < MOST_DAMPING:
+        for s in range(count):
+            for t in range(s, count):
+                factor[s, np.uint64(t)] = matrix[np.uint64(order[s]), np.uint64(order[t])]
+        if cholesky(factor, count, scalars):
+            return
+        damping *= MORE_DAMPING
+        for a in range(len(matrix)):
+            matrix[a, a] *= 1.0 + damping
 
 
-@kernel
-def solve(factor: Array, vector: Array) -> Array:
-    """x with R'R x = vector"""
-    x, size = vector.copy(), np.uint64(len(vector))
-    for a in range(len(x)):
-        x[a] = value = x[a] / factor[a, a]
-        for b in range(np.uint64(a + 1), size):
-            x[b] -= value * factor[a, b]
-    return back_substitute(factor, x)
+@inlined
+def forward(factor: Array, count: int, x: Array) -> None:
+    """x = R'^-1 x"""
+    for s in range(count):
+        x[s] /= factor[s, s]
+        if x[s] != 0.0:
+            add_span(x, s + 1, -x[s], factor, s * len(factor) + s + 1, count - s - 1)
 
 
-@kernel
-def back_substitute(factor: Array, x: Array) -> Array:
-    """Replace x with the solution of R x_new = x."""
-    size = np.uint64(len(x))
-    for a in range(len(x) - 1, -1, -1):
-        total = 0.0
-        for b in range(np.uint64(a + 1), size):
-            total += factor[a, b] * x[b]
-        x[a] = (x[a] - total) / factor[a, a]
-    return x
+@inlined
+def backward(factor: Array, count: int, x: Array) -> None:
+    """x = R^-1 x"""
+    for s in range(count - 1, -1, -1):
+        x[s] = (x[s] - dot_span(x, s + 1, factor, s * len(factor) + s + 1, count - s - 1)) / factor[s, s]
 
 
-@kernel
-def remove(factor: Array, gone: int) -> None:
-    """Decouple one variable from the others, by Givens rotations."""
-    spare = factor[gone].copy()
-    for a in range(len(factor)):
-        factor[a, gone] = factor[gone, a] = 0.0
+@inlined
+def append(factor: Array, matrix: Array, order: Indices, count: int, spare: Array) -> None:
+    """Fill the slot `count`, for the row that `order` has there."""
+    new = order[count]
+    for s in range(count):
+        spare[s] = matrix[new, order[s]] if order[s] >= 0 else 0.0
+    forward(factor, count, spare)
+    for s in range(count):
+        factor[s, count] = spare[s]
+    square, least = matrix[new, new] - dot_span(spare, 0, spare, 0, count), LEAST_DAMPING * matrix[new, new]
+    factor[count, count] = np.sqrt(square if square > least else least)
+
+
+@inlined
+def remove(factor: Array, count: int, gone: int, spare: Array) -> None:
+    """Decouple one slot from the others, by Givens rotations."""
+    for s in range(count):
+        spare[s] = factor[gone, s]
+        factor[s, gone] = factor[gone, s] = 0.0
     factor[gone, gone] = 1.0
-    for a in range(gone + 1, len(factor)):
-        length = np.sqrt(factor[a, a] ** 2 + spare[a] ** 2)
-        cosine, sine = factor[a, a] / length, spare[a] / length
-        for b in range(np.uint64(a), np.uint64(len(factor))):
-            old = factor[a, b]
-            factor[a, b], spare[b] = cosine * old + sine * spare[b], cosine * spare[b] - sine * old
+    for s in range(gone + 1, count):
+        length = np.sqrt(factor[s, s] * factor[s, s] + spare[s] * spare[s])
+        cosine, sine = factor[s, s] / length, spare[s] / length
+        for t in range(np.uint64(s), np.uint64(count)):
+            old = factor[s, t]
+            factor[s, t], spare[t] = cosine * old + sine * spare[t], cosine * spare[t] - sine * old

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from logitbench.kernels import Array
-from logitbench.kernels.vectors import add, dot, moved
+from logitbench.kernels.vectors import add, dot
 
 Operator = Callable[[Array], Array]
 
@@ -13,12 +13,13 @@ Operator = Callable[[Array], Array]
 def conjugate_gradients(
     times: Operator, gradient: Array, precondition: Operator, accuracy: float, limit: int
 ) -> tuple[Array, int]:
-    """A step towards the minimum of g'd + d'Hd/2, and the products that it took (Hestenes and Stiefel, 1952).
+    """A step towards the minimum of g'd + d'Hd/2, and the products that it took.
 
-    It stops when the gain of one iteration, times their number, is under the share `accuracy` of the total
-    (Nash and Sofer, 1990). Unlike a residual norm, this does not depend on units.
+    Nocedal and Wright (2006), algorithm 5.3. It stops when the gain of one iteration, times their number, is
+    under the share `accuracy` of the total (Nash and Sofer, 1990). Unlike a residual norm, this does not
+    depend on units.
     """
-    step, residual = np.zeros(len(gradient)), -gradient
+    step, residual = np.zeros_like(gradient), -gradient
     direction = precondition(residual)
     norm, total = dot(residual, direction), 0.0
     for products in range(1, limit + 1):
@@ -35,5 +36,6 @@ def conjugate_gradients(
         add(residual, -length, product)
         scaled = precondition(residual)
         norm, previous = dot(residual, scaled), norm
-        direction = moved(scaled, norm / previous, direction)
+        add(scaled, norm / previous, direction)
+        direction = scaled
     return step, products

@@ -7,6 +7,9 @@ from logitbench.kernels.lines import line_add, line_dot, position
 from logitbench.kernels.pointwise import soft_threshold
 from logitbench.kernels.vectors import shuffle
 from logitbench.problem import Objective, Point
+from logitbench.problem.loss import SoftmaxLoss
+
+NOISE = 1e-13  # of a column's sum of squares: the rounding error of its centred curvature
 
 
 def coordinate_step(
@@ -17,21 +20,33 @@ def coordinate_step(
     Each class in turn gets one sweep over all columns, then sweeps over its non-zeros until one gains under
     the share `accuracy` of the total, or they have cost `sweeps` full ones. `state` seeds the order.
     """
-    design, loss = objective.design.column_major, objective.loss
-    step, change = objective.zeros(), np.zeros_like(point.margins)
+    values, indices, starts = objective.design.laid_out(by_rows=False).lines
+    step, change = objective.zeros(), np.zeros_like(point.z)
     coef, (coef_step, intercept_step) = objective.split(point.w)[0], objective.split(step)
-    curvature = np.ascontiguousarray(loss.diagonal(point.curvature).T)
-    settings = objective.l1, objective.l2, objective.fit_intercept, accuracy, float(sweeps), state
-    earlier = np.zeros(objective.n_samples)  # each row's mean change of margin, over the classes so far
-    for k, h in enumerate(curvature):
-        residuals = point.residuals[:, k] - (loss.weights * point.curvature[:, k] * earlier if k else 0.0)
-        intercept, change[:, k], work = _descend(
-            *design.lines, h, residuals, coef[k], coef_step[k], *settings
+    # Moving one class's margins by u changes each other class's residuals by -weight * p_other * p * u.
+    loss, earlier = objective.loss, np.zeros(objective.n_samples)
+    probabilities = loss.probabilities(point.residuals) if isinstance(loss, SoftmaxLoss) else None
+    for k, curvatures in enumerate(loss.curvatures(point.residuals)):
+        residuals = point.residuals[k].copy()
+        if probabilities is not None and k:
+            earlier += probabilities[k - 1] * change[k - 1]
+            residuals -= loss.weights * probabilities[k] * earlier
+        objective.design.meter.work += _descend(
+            values=values,
+            indices=indices,
+            starts=starts,
+            h=curvatures,
+            residuals=residuals,
+            coef=coef[k],
+            step=coef_step[k],
+            intercept_step=intercept_step[k : k + 1],
+            margins=change[k],
+            l1=objective.l1,
+            l2=objective.l2,
+            accuracy=accuracy,
+            sweeps=float(sweeps),
+            state=state,
         )
-        intercept_step[k : k + 1] = intercept
-        design.meter.work += work
-        if k + 1 < len(curvature):
-            earlier += point.curvature[:, k] * change[:, k]
     return step, change
 
 
@@ -50,18 +65,20 @@ def _descend(
     residuals: Array,
     coef: Array,
     step: Array,
+    intercept_step: Array,
+    margins: Array,
     l1: float,
     l2: float,
-    fit_intercept: bool,
     accuracy: float,
     sweeps: float,
     state: Indices,
-) -> tuple[float, Array, float]:
-    """Fills `step`; returns the intercept's step, the change of margins and the work done.
+) -> float:
+    """Minimises r'u + u' diag(h) u / 2 + penalty(coef + step) over the step, whose change of margins is u.
 
+    Fills `step`, `intercept_step` (empty if there is none) and `margins`, and returns the work done.
     The intercept is eliminated: each column moves with the intercept that suits it, as if it were centred.
     """
-    p, total_h, total_r = len(coef), 1e-300, 0.0
+    p, total_h, total_r, fit_intercept = len(coef), 1e-300, 0.0, len(intercept_step) > 0
     for i in range(len(h)):
         total_h += h[i]
         total_r += residuals[i]
@@ -83,7 +100,7 @@ def _descend(
                     first += x * h[i]
                     second += x * x * h[i]
                 means[j] = first / total_h if fit_intercept else 0.0
-                curvatures[j] = max(second - first * means[j], 1e-13 * second) + l2 + 1e-300
+                curvatures[j] = max(second - first * means[j], NOISE * second) + l2 + 1e-300
             slope += l2 * value - means[j] * total_r
             target = soft_threshold(curvatures[j] * value - slope, l1)
             change = -(slope + l1 * np.sign(target)) / curvatures[j] if target else -value
@@ -102,11 +119,12 @@ def _descend(
         count, total = kept, total + gain
         if not gain > accuracy * total or work >= budget:
             break
-    intercept = -total_r / total_h if fit_intercept else 0.0
-    margins = np.full(len(h), intercept)
+    if fit_intercept:
+        intercept_step[0] = -total_r / total_h
+        margins[:] = intercept_step[0]
     for j in range(p):
         if step[j]:
             line_add(values, indices, starts[j], starts[j + 1], step[j], margins)
         if curvatures[j]:
             work += (3.0 if step[j] else 2.0) * (starts[j + 1] - starts[j])
-    return intercept, margins, work
+    return work

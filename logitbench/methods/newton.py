@@ -1,33 +1,38 @@
 """The Newton step with the exact Hessian; under l1, the proximal one (Lee, Sun and Saunders, 2014)."""
 
+from math import inf
+
 from logitbench.kernels import Array
-from logitbench.methods.centring import origin_of
+from logitbench.methods.cholesky import LEAST_DAMPING
 from logitbench.methods.conjugate_gradients import conjugate_gradients
 from logitbench.methods.coordinates import coordinate_step, random_state
-from logitbench.methods.explicit import ExplicitModel
-from logitbench.methods.preconditioners import Diagonal
-from logitbench.methods.working_set import Restriction, promising_columns
+from logitbench.methods.diagonal import Diagonal
+from logitbench.methods.quadratic import QuadraticModel
+from logitbench.methods.working_set import promising_entries
 from logitbench.problem import Objective, Point
+from logitbench.problem.hessian import exact_hessian
 
-NEW_COLUMNS = 64  # that may enter in one step under an l1 penalty, or as many as are in use
-
-
-def newton_step(objective: Objective, point: Point, largest_matrix: float = float("inf")) -> Array:
-    """If the Hessian has more than `largest_matrix` rows it is not formed, and the step is iterated for."""
-    if objective.l1 and objective.n_features > NEW_COLUMNS:
-        in_use = int((point.w != 0).sum())
-        columns, *_ = promising_columns(objective, point, max(NEW_COLUMNS, in_use), threshold=0.99)
-        if len(columns) < 0.7 * objective.n_features:
-            part = Restriction(objective, point, columns)
-            return part.widen(_on_all_columns(part.objective, part.start, largest_matrix))
-    return _on_all_columns(objective, point, largest_matrix)
+NEW_ENTRIES = 128  # that may enter in one step under an l1 penalty, or as many as are in use
+NEARLY = 0.9  # of the l1 strength: a zero with such a slope may have to move once the others do
+ITERATED_ACCURACY = 1e-8
+MAX_SWEEPS, MAX_PRODUCTS = 30, 300
 
 
-def _on_all_columns(objective: Objective, point: Point, largest_matrix: float) -> Array:
-    if objective.size <= largest_matrix:
-        return ExplicitModel(objective, objective.hessian(point, origin_of(objective))).step(point)
+def newton_step(objective: Objective, point: Point, largest_matrix: float = inf) -> Array:
+    """The d that minimises g'd + d'Hd/2 + l1 |w + d|_1.
+
+    If H would have more than `largest_matrix` rows it is not formed, and an iterative method finds the step.
+    """
+    w, loss_gradient = point.w, objective.loss_gradient(point)
+    entries = promising_entries(objective, w, loss_gradient, NEARLY, NEW_ENTRIES)
+    if not len(entries):
+        return objective.zeros()
+    if len(entries) <= largest_matrix:
+        hessian = exact_hessian(objective, point.residuals, entries, LEAST_DAMPING)
+        return QuadraticModel.of(objective, hessian, entries).minimum(objective, w, loss_gradient, w).w - w
     if objective.l1:
-        return coordinate_step(objective, point, random_state(objective), 1e-8, 200)[0]
-    precondition = Diagonal(objective, point.curvature)
-    times = objective.hessian_operator(point)
-    return conjugate_gradients(times, objective.gradient(point), precondition, 1e-8, 500)[0]
+        return coordinate_step(objective, point, random_state(objective), ITERATED_ACCURACY, MAX_SWEEPS)[0]
+    times, precondition = objective.hessian_operator(point), Diagonal.at(objective, point)
+    return conjugate_gradients(
+        times, objective.gradient(point), precondition, ITERATED_ACCURACY, MAX_PRODUCTS
+    )[0]

@@ -4,25 +4,31 @@ from collections.abc import Callable
 
 import numpy as np
 
-from logitbench.kernels import Array, Indices, inlined, kernel
+from logitbench.kernels import Array, Indices, bare_kernel
 from logitbench.kernels.vectors import dot
+from logitbench.methods.diagonal import ALL_FREE
+
+USEFUL = 1e-3  # of a pair's s'y: with less of it on the free entries, the pair is passed over
 
 
 class Corrections:
-    """The two-loop recursion over the latest `memory` pairs (Nocedal, 1980)."""
+    """The latest `memory` steps s and changes of the gradient y, and the two-loop recursion over them.
 
-    def __init__(self, size: int, memory: int) -> None:
-        self._steps, self._changes = np.empty((memory, size)), np.empty((memory, size))
-        self._products = np.empty(memory)
+    Nocedal and Wright (2006), algorithm 7.4.
+    """
+
+    def __init__(self, size: int, memory: int, dtype: type = np.float64) -> None:
+        self._s, self._y = np.empty((memory, size), dtype), np.empty((memory, size), dtype)
+        self._scalars = np.empty((3, memory))  # s'y, then the recursion's rho and alpha
         self.count = 0
 
-    def add(self, step: Array, change: Array) -> float:
-        """Take a step and the change of the gradient over it. Returns their product, or 0 if it is no use."""
-        product = dot(step, change)
+    def add(self, s: Array, y: Array) -> float:
+        """Returns s'y, or 0 if the pair is no use."""
+        product = dot(s, y)
         if not product > 1e-300:
             return 0.0
-        at = self.count % len(self._products)
-        self._steps[at], self._changes[at], self._products[at] = step, change, product
+        at = self.count % len(self._s)
+        self._s[at], self._y[at], self._scalars[0, at] = s, y, product
         self.count += 1
         return product
 
@@ -30,74 +36,47 @@ class Corrections:
         self,
         vector: Array,
         first_guess: Callable[[Array], Array],
-        free: Indices | None = None,
+        free: Indices = ALL_FREE,
         scale: float = 1.0,
     ) -> Array:
-        """The inverse Hessian times `vector`; with the mask `free`, that of those entries alone."""
-        pairs = self._steps, self._changes, self.count, free
-        rest, shares, inverses = _newest_to_oldest(*pairs, self._products, vector)
-        return _oldest_to_newest(*pairs, shares, inverses, first_guess(rest), scale)
+        """The inverse Hessian times `vector`; with the mask `free`, that of those entries alone.
+
+        `first_guess` may overwrite its argument, and its result is overwritten.
+        """
+        q = vector.copy()
+        _newest_to_oldest(q, self._s, self._y, self._scalars, self.count, free)
+        r = first_guess(q)
+        _oldest_to_newest(r, self._s, self._y, self._scalars, self.count, free, scale)
+        return r
 
 
-@inlined
-def _kept(vector: Array, free: Indices | None, j: int) -> float:
-    if free is None:
-        return vector[j]
-    return vector[j] * free[j]
+@bare_kernel
+def _newest_to_oldest(q: Array, s: Array, y: Array, scalars: Array, count: int, free: Indices) -> None:
+    """For each pair: alpha = rho s'q, and q -= alpha y."""
+    for pair in range(count - 1, (count - len(s) if count > len(s) else 0) - 1, -1):
+        i, along = pair % len(s), 0.0
+        product = 0.0 if len(free) else scalars[0, i]
+        for j in range(len(q)):
+            along += s[i, j] * q[j]
+        for j in range(len(free)):
+            product += s[i, j] * y[i, j] * free[j]
+        scalars[1, i] = 1.0 / product if product > USEFUL * scalars[0, i] else 0.0
+        scalars[2, i] = alpha = scalars[1, i] * along
+        for j in range(len(q)):
+            q[j] -= alpha * y[i, j] * (free[j] if len(free) else True)
 
 
-@kernel
-def _newest_to_oldest(
-    steps: Array, changes: Array, count: int, free: Indices | None, products: Array, vector: Array
-) -> tuple[Array, Array, Array]:
-    rest, shares, inverses = vector.copy(), np.empty(len(steps)), np.empty(len(steps))
-    for pair in range(count - 1, max(count - len(steps), 0) - 1, -1):
-        at = pair % len(steps)
-        step, change, product, along = steps[at], changes[at], products[at], 0.0
-        if free is None:
-            along = dot(step, rest)
-        else:
-            product = 0.0
-            for j in range(len(rest)):
-                product += _kept(step, free, j) * change[j]
-                along += step[j] * rest[j]
-        inverses[at] = 1.0 / product if product > 1e-3 * products[at] else 0.0
-        shares[at] = share = along * inverses[at]
-        for j in range(len(rest)):
-            rest[j] -= share * _kept(change, free, j)
-    return rest, shares, inverses
-
-
-@kernel
+@bare_kernel
 def _oldest_to_newest(
-    steps: Array,
-    changes: Array,
-    count: int,
-    free: Indices | None,
-    shares: Array,
-    inverses: Array,
-    out: Array,
-    scale: float,
-) -> Array:
-    for j in range(len(out)):
-        out[j] *= scale
-    for pair in range(max(count - len(steps), 0), count):
-        at = pair % len(steps)
-        step, share = steps[at], shares[at] - dot(changes[at], out) * inverses[at]
-        for j in range(len(out)):
-            out[j] += share * _kept(step, free, j)
-    return out
-
-
-@kernel
-def correct_hessian(hessian: Array, step: Array, change: Array) -> None:
-    """The BFGS update of the Hessian itself, in place."""
-    expected = np.empty(len(step))
-    for j in range(len(step)):
-        expected[j] = dot(hessian[j], step)
-    seen, modelled = dot(step, change), dot(step, expected)
-    if seen > 1e-4 * modelled > 1e-300:
-        for j in range(len(step)):
-            gained, lost = change[j] / seen, expected[j] / modelled
-            for k in range(len(step)):
-                hessian[j, k] += gained * change[k] - lost * expected[k]
+    r: Array, s: Array, y: Array, scalars: Array, count: int, free: Indices, scale: float
+) -> None:
+    """r *= scale. For each pair: beta = rho y'r, and r += (alpha - beta) s."""
+    for j in range(len(r)):
+        r[j] *= scale
+    for pair in range(count - len(s) if count > len(s) else 0, count):
+        i, along = pair % len(s), 0.0
+        for j in range(len(r)):
+            along += y[i, j] * r[j]
+        share = scalars[2, i] - scalars[1, i] * along
+        for j in range(len(r)):
+            r[j] += share * s[i, j] * (free[j] if len(free) else True)

@@ -1,46 +1,26 @@
-"""Under an l1 penalty most coefficients stay at zero, so most columns can be left out for a while."""
+"""Under an l1 penalty most coefficients stay at zero, so most of them can be left out for a while."""
 
 import numpy as np
 
 from logitbench.kernels import Array, Indices
-from logitbench.problem import Objective, Point
+from logitbench.problem import Objective
 
 
-def promising_columns(
-    objective: Objective, point: Point, extra: int, threshold: float = 1.0
-) -> tuple[Indices, int, int]:
-    """The columns in use and up to `extra` more, steepest first; how many are in use; and how many
-    others want to move.
-
-    A zero is a candidate if its slope is above `threshold` times the l1 strength.
-    """
-    slopes = np.abs(objective.split(objective.gradient(point))[0]).max(axis=0)
-    used = np.flatnonzero(objective.split(point.w)[0].any(axis=0))
-    slopes[used] = 0.0
-    candidates = np.flatnonzero(slopes > threshold * objective.l1)
-    wanting = int(np.count_nonzero(slopes[candidates] > objective.l1))
-    if len(candidates) > extra:
-        candidates = candidates[np.argpartition(slopes[candidates], -extra)[-extra:]]
-    columns = np.sort(np.concatenate([used, candidates]))
-    return (columns if len(columns) else np.zeros(1, np.intp)), len(used), wanting
+def steepest(slopes: Array, is_used: Indices, threshold: float, most: int) -> Indices:
+    """In order, the positions that are in use, and up to `most` others: the steepest above `threshold`."""
+    candidates = ((slopes > threshold) & ~is_used).nonzero()[0]
+    if len(candidates) > most:
+        candidates = candidates[np.argpartition(slopes[candidates], -most)[-most:]]
+    is_chosen = is_used.copy()
+    is_chosen[candidates] = True
+    return is_chosen.nonzero()[0]
 
 
-class Restriction:
-    """The problem on some columns, which include all those in use at `point`."""
-
-    def __init__(self, objective: Objective, point: Point, columns: Indices) -> None:
-        self._whole = objective
-        self.objective = objective.on(objective.design.columns(columns))
-        coefficients = (np.arange(objective.n_outputs)[:, None] * objective.n_features + columns).ravel()
-        self._entries = np.concatenate([coefficients, np.arange(objective.n_coefficients, objective.size)])
-        self.start = self.objective.point(point.w[self._entries], point.margins, point.evaluated)
-        self.start.gradient = objective.gradient(point)[self._entries]
-        self.objective.first_point = self.start
-
-    def widen(self, vector: Array) -> Array:
-        whole = self._whole.zeros()
-        whole[self._entries] = vector
-        return whole
-
-    def widen_point(self, point: Point) -> Point:
-        return self._whole.point(self.widen(point.w), point.margins, point.evaluated)
+def promising_entries(objective: Objective, w: Array, gradient: Array, share: float, least: int) -> Indices:
+    """The entries of w that a step may move. A zero needs a slope above `share` of the l1 strength; as many
+    of them may enter as there are non-zeros, or `least` if that is more."""
+    if not objective.l1:
+        return np.arange(objective.size)
+    is_used = w != 0
+    is_used[objective.n_coefficients :] = True
+    return steepest(np.abs(gradient), is_used, share * objective.l1, max(least, np.count_nonzero(is_used)))

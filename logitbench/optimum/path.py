@@ -2,14 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import inf
+from itertools import groupby
+from math import inf, isfinite
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from logitbench.optimum.bracket import Bracket
+from logitbench.auto.candidates import Solution
+from logitbench.auto.parts import Part
+from logitbench.auto.path import follow
+from logitbench.auto.simplified import Simplified
+from logitbench.optimum.exact import ExactNewton
+from logitbench.optimum.proof import LEAST_TOL, finished
 from logitbench.problem import Array, Indices, Objective
 
 
@@ -48,26 +54,74 @@ def proven_path(
     The objective gives the data and `l1_ratio`. Past `deadline`, on the clock of `perf_counter`, the points
     that remain get true but wide bounds. `progress` is told how many more points are done.
     """
-    brackets: list[Bracket] = []
-    for alpha in alphas:
-        start = brackets[-1].point.w if brackets else None
-        brackets.append(Bracket.around(objective.on(objective.design, alpha=alpha, start=start)))
-        for _ in brackets[-1].narrow(tol * objective.null_cost):
-            if perf_counter() > deadline:
-                break
+    objective = objective.with_penalty(alphas[0], objective.l1_ratio)
+    simplified = Simplified(objective, weakest=float(alphas[-1]))
+    problem, width = simplified.problem, max(tol, LEAST_TOL) * objective.null_cost
+    rows = _Rows(simplified, len(alphas))
+    for batch in follow(problem, alphas, width) if isfinite(problem.design.largest.sum()) else ():
+        for solution in batch or ():
+            if not solution.width <= width:
+                exact = ExactNewton(problem.with_penalty(solution.alpha, problem.l1_ratio), deadline)
+                for _ in exact.narrow(solution, width):
+                    if perf_counter() > deadline:
+                        break
+        if batch:
+            rows.add(batch)
         if progress:
-            progress(1)
-    coefs, intercepts = zip(*(objective.unpack(bracket.point.w) for bracket in brackets), strict=True)
-    flat = np.reshape(coefs, (len(alphas), -1))
-    return ProvenPath(
-        np.asarray(alphas),
-        sparse.csr_array(flat) if objective.l1_ratio else flat,
-        np.reshape(intercepts, (len(alphas), -1)),
-        np.array([bracket.point.cost for bracket in brackets]),
-        np.array([bracket.lower_bound for bracket in brackets]),
-        objective.null_cost,
-        np.array([bracket.steps for bracket in brackets]),
-    )
+            progress(len(batch or ()))
+        if deadline < inf and perf_counter() > deadline:
+            break
+    while rows.count < len(alphas):
+        rows.add([Solution(alphas[rows.count], Part(problem), problem.null_model(), problem.null_cost)])
+    return rows.path(alphas)
+
+
+class _Rows:
+    """Collects the solutions. Under l1 it keeps only their non-zeros."""
+
+    def __init__(self, simplified: Simplified, length: int) -> None:
+        self._simplified, self._whole, self.count = simplified, simplified.columns.whole, 0
+        self._intercepts = np.zeros((length, self._whole.n_outputs))
+        self._coefs = np.empty((0 if self._whole.l1 else length, self._whole.n_coefficients))
+        self._non_zeros: list[tuple[Array, Indices, Indices]] = []  # values, entries, and counts by solution
+        self._figures: list[tuple[float, float, int]] = []
+
+    def add(self, batch: list[Solution]) -> None:
+        for part, group in groupby(batch, key=lambda solution: solution.part):
+            solutions = list(group)
+            if self._simplified.is_centred:
+                done = [finished(self._simplified, solution) for solution in solutions]
+                ws, costs, part = np.array([w for w, _ in done]), [cost for _, cost in done], Part(part.whole)
+            else:
+                ws, costs = np.array([one.w for one in solutions]), [one.cost for one in solutions]
+            self._keep(part, ws)
+            self._figures += [
+                (cost, one.lower_bound, one.steps) for cost, one in zip(costs, solutions, strict=True)
+            ]
+
+    def _keep(self, part: Part, ws: Array) -> None:
+        whole, columns, rows = self._whole, self._simplified.columns, slice(self.count, self.count + len(ws))
+        self.count, split = rows.stop, part.objective.n_coefficients
+        if whole.fit_intercept:
+            self._intercepts[rows] = ws[:, split:]
+            if whole.n_outputs > 1 and not self._simplified.is_centred:  # softmax ignores a common shift
+                self._intercepts[rows] -= ws[:, split:].mean(axis=1, keepdims=True)
+        if not whole.l1:
+            self._coefs[rows] = columns.widen(part.widen(ws))[:, : whole.n_coefficients]
+            return
+        is_used = ws[:, :split] != 0
+        entries = columns.in_whole(part.in_whole(is_used.nonzero()[1]))
+        self._non_zeros.append((ws[:, :split][is_used], entries, np.add.reduce(is_used, axis=1)))
+
+    def path(self, alphas: Array) -> ProvenPath:
+        coefs: Any = self._coefs
+        if self._whole.l1:
+            values, entries, counts = map(np.concatenate, zip(*self._non_zeros, strict=True))
+            starts = np.concatenate([[0], counts.cumsum()])
+            coefs = sparse.csr_array((values, entries, starts), (len(alphas), self._whole.n_coefficients))
+        costs, lower_bounds, steps = map(np.array, zip(*self._figures, strict=True))
+        null_cost = self._whole.null_cost
+        return ProvenPath(np.asarray(alphas), coefs, self._intercepts, costs, lower_bounds, null_cost, steps)
 
 
 def proven_fold_paths(

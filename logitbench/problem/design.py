@@ -1,4 +1,7 @@
-"""The design matrix: every product with X, dense or sparse, and the count of the work that it took."""
+"""The design matrix: every product with X, dense or sparse, and the count of the work that it took.
+
+Whatever has a value for each output and row, such as margins and residuals, has the shape (outputs, n).
+"""
 
 from __future__ import annotations
 
@@ -7,15 +10,20 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+from scipy.sparse import csc_array, csr_array, issparse, sparray
 
 from logitbench.kernels import Array, Indices
-from logitbench.kernels.threads import blas_is_held, in_parts, summed
-from logitbench.problem import dense_products, products
+from logitbench.kernels.simd import REGISTER_BITS
+from logitbench.kernels.threads import add_in_parts, blas_is_held, in_parts
+from logitbench.problem import dense, moments, sparse
+from logitbench.problem.probe import Probe, look_at
 
-GRAM_ROWS = 384  # scaled at a time, and still in the cache when BLAS reads them
-FEW_OUTPUTS = 4  # a pass for each is then quicker than a short loop for each value
+FEW_OUTPUTS = 2  # of a sparse product: a pass for each is then quicker than one pass for all
+BLAS_OUTPUTS = 17  # of a dense product: from here on BLAS repays its copying of X
+CACHED_VALUES = 100_000  # a dense X this small is in the cache, where BLAS is as quick as our kernels
+CONVERTED_VALUES = 500_000  # of X at a time, where BLAS needs it in another precision
 _UNSIGNED = {4: np.uint32, 8: np.uint64}
+_NO_INTERCEPT = np.empty(0)
 
 
 class Meter:
@@ -33,241 +41,309 @@ def read_only(array: Any) -> Any:
 class Design:
     """X, stored by rows (C order, CSR) or by columns (Fortran order, CSC). Its arrays are never written."""
 
-    is_exact = True
+    is_sparse: bool
+    by_rows: bool
+    nnz: int
 
     def __init__(self, matrix: Any, meter: Meter) -> None:
         self.matrix, self.meter = matrix, meter
         self.n, self.p = matrix.shape
-        self.is_sparse = not isinstance(matrix, np.ndarray)
-        self.by_rows: bool = matrix.format == "csr" if self.is_sparse else matrix.flags.c_contiguous
-        self.nnz: int = matrix.nnz if self.is_sparse else matrix.size
 
     @staticmethod
     def of(X: Any, meter: Meter) -> Design:
         """Copies X only if it is stored in none of the ways above."""
-        if not sparse.issparse(X):
+        if type(X) is np.ndarray or not issparse(X):
             X = np.asarray(X)
-            usable = X.dtype in (np.float64, np.float32) and X.flags.forc and X.flags.aligned
-            return Design(read_only(X if usable else np.array(X, np.float64, order="C")), meter)
+            usable = X.dtype.char in "df" and X.dtype.isnative and X.flags.forc and X.flags.aligned
+            if not usable:
+                X = np.array(X, np.float32 if X.dtype == np.float32 else np.float64, order="C")
+            return DenseDesign(read_only(X), meter)
         if X.format not in ("csr", "csc"):
             X = X.tocsr()
         if X.dtype != np.float64 or not X.has_canonical_format:
             X = X.astype(np.float64)
             X.sum_duplicates()
-        matrix = copy(X) if isinstance(X, sparse.sparray) else _empty(X.format == "csr", X.shape)
-        return Design(_holding(matrix, X.data, X.indices, X.indptr), meter)
+        matrix = copy(X) if isinstance(X, sparray) else _empty(X.format == "csr", X.shape)
+        return SparseDesign(_holding(matrix, X.data, X.indices, X.indptr), meter)
 
-    @cached_property
+    @property
     def lines(self) -> tuple[Array, Indices | None, Indices]:
         """The stored rows or columns, as `kernels.lines` takes them."""
-        if not self.is_sparse:
-            count, length = (self.n, self.p) if self.by_rows else (self.p, self.n)
-            starts = np.arange(count + 1, dtype=np.uint64) * np.uint64(length)
-            return read_only(self.matrix.ravel("K")), None, starts
-        indices, starts = self.matrix.indices, self.matrix.indptr
-        unsigned = _UNSIGNED[indices.itemsize]
-        return self.matrix.data, indices.view(unsigned), starts.view(unsigned)
+        raise NotImplementedError
 
-    def laid_out(self, by_rows: bool) -> Design:
-        if by_rows == self.by_rows:
-            return self
-        self.meter.work += self.nnz
-        if self.is_sparse:
-            return Design.of(self.matrix.tocsr() if by_rows else self.matrix.tocsc(), self.meter)
-        return Design(read_only(np.array(self.matrix, order="C" if by_rows else "F")), self.meter)
+    @property
+    def largest(self) -> Array:
+        """Each column's largest |x|. It is not finite if any of the column's values is not."""
+        raise NotImplementedError
 
-    def rows(self, rows: Indices) -> Design:
-        if self.is_sparse:
-            return self._cut(self.matrix[rows])
-        out = np.empty((len(rows), self.p), self.matrix.dtype)
-        in_parts(out.size, len(rows), dense_products.copy_rows, self.matrix, rows, out)
-        return self._cut(out)
+    @property
+    def probe(self) -> Probe:
+        """A first look at the columns."""
+        raise NotImplementedError
 
-    def in_single_precision(self, origin: Array) -> Design:
-        """A dense X, rounded to seven digits about `origin`, with products in that precision."""
-        self.meter.work += self.nnz
-        return _SingleDesign(self, origin)
+    def _probe_rows(self) -> Indices:
+        return np.array([self.n * tenths // 10 for tenths in (1, 3, 5, 7, 9)])
+
+    @property
+    def mean_square_length(self) -> float:
+        """The mean of the square of the number of values stored in a row."""
+        return float(self.p**2)
+
+    def times(self, coef: Array, intercept: Array = _NO_INTERCEPT, out: Array | None = None) -> Array:
+        """coef @ X' + intercept, in the precision of `coef`, which has a row for each output."""
+        raise NotImplementedError
+
+    def transposed_times(self, residuals: Array) -> Array:
+        """residuals @ X, in the precision of `residuals`."""
+        raise NotImplementedError
 
     def columns(self, columns: Indices) -> Design:
-        """A copy of the given columns, which are in increasing order."""
-        if not self.by_rows:
-            return self._cut(self.matrix[:, columns])
-        if not self.is_sparse:
-            return self._cut(products.copy_columns(self.matrix, columns).T)
-        renamed = np.full(self.p, -1, np.int32)
-        renamed[columns] = np.arange(len(columns))
-        values, indices, starts = products.keep_positions(*self.lines, renamed)
-        self.meter.work += self.nnz
-        kind = self.matrix.indptr.dtype
-        shape = self.n, len(columns)
-        kept = _holding(_empty(True, shape), values, indices.astype(kind, copy=False), starts.view(kind))
-        return Design(kept, self.meter)
+        """A copy of the given columns, which are in increasing order, stored by rows."""
+        raise NotImplementedError
 
-    def _cut(self, matrix: Any) -> Design:
+    def block(self, start: int, stop: int) -> Design:
+        """A range of the rows."""
+        return self if stop - start == self.n else Design.of(self.matrix[start:stop], self.meter)
+
+    def _other_layout(self) -> Any:
+        raise NotImplementedError
+
+    @cached_property
+    def _transposed_layout(self) -> Design:
+        return self.cut(self._other_layout())
+
+    def laid_out(self, by_rows: bool) -> Design:
+        """This design stored by rows or by columns. The copy, if it takes one, is kept."""
+        return self if by_rows == self.by_rows else self._transposed_layout
+
+    def rows(self, rows: Indices) -> Design:
+        """A copy of the given rows."""
+        return self.cut(self.matrix[rows])
+
+    def cut(self, matrix: Any) -> Design:
+        """A design that was copied from this one, at the price of one pass over the copy."""
         design = Design.of(matrix, self.meter)
         self.meter.work += design.nnz
         return design
 
     def dot(self, coef: Array) -> Array:
-        """X @ coef', for coef with a row for each output."""
-        self.meter.work += self.nnz * len(coef)
-        if self.is_sparse and 1 < len(coef) <= FEW_OUTPUTS:
-            return np.hstack([self._sparse_product(self.by_rows, row[:, None], self.n) for row in coef])
-        if self.is_sparse:
-            return self._sparse_product(self.by_rows, coef.T, self.n)
-        return self._dense_dot(coef)
+        """X @ coef', with a column for each output."""
+        return self.times(np.ascontiguousarray(coef)).T
 
-    def _is_thin(self, outputs: int) -> bool:
-        return 1 < outputs <= 16 and self.by_rows and self.p >= 64 and self.nnz > 100_000
+    def column_moments(self, weights: Array) -> Array:
+        """weights @ X and weights @ X^2"""
+        return self._moments(moments.by_position if self.by_rows else moments.by_line, weights, self.p)
 
-    def _dense_dot(self, coef: Array) -> Array:
-        if not self._is_thin(len(coef)) and not blas_is_held() and self.matrix.dtype == coef.dtype:
-            return np.dot(self.matrix, coef.T)
-        out = np.empty((self.n, len(coef)))
-        times = dense_products.times if self._is_thin(len(coef)) else dense_products.blas_times
-        in_parts(self._thread_work(len(coef)), self.n, times, self.matrix, np.ascontiguousarray(coef), out)
-        return out
+    def row_moments(self, scales: Array) -> Array:
+        """X @ scales and X^2 @ scales"""
+        return self._moments(moments.by_line if self.by_rows else moments.by_position, scales, self.n)
 
-    def transposed_dot(self, residuals: Array) -> Array:
-        """residuals' @ X"""
-        self.meter.work += self.nnz * residuals.shape[1]
-        if self.is_sparse and 1 < residuals.shape[1] <= FEW_OUTPUTS:
-            return np.vstack(
-                [self._sparse_product(not self.by_rows, r[:, None], self.p).T for r in residuals.T]
-            )
-        if self.is_sparse:
-            return self._sparse_product(not self.by_rows, residuals, self.p).T
-        return self._dense_transposed_dot(residuals)
-
-    def _dense_transposed_dot(self, residuals: Array) -> Array:
-        outputs = residuals.shape[1]
-        if not self._is_thin(outputs) and not blas_is_held() and self.matrix.dtype == residuals.dtype:
-            return np.dot(residuals.T, self.matrix)
-        times = (
-            dense_products.transposed_times
-            if self._is_thin(outputs)
-            else dense_products.blas_transposed_times
-        )
-        return summed(self._thread_work(outputs), self.n, times, self.matrix, np.ascontiguousarray(residuals))
-
-    def _thread_work(self, outputs: int) -> float:
-        return self.nnz * (0.2 + 0.1 * outputs) * (self._is_thin(outputs) or blas_is_held())
-
-    def _sparse_product(self, along_lines: bool, by: Array, length: int) -> Array:
-        by, width = np.ascontiguousarray(by), by.shape[1]
-        if not along_lines:
-            scatter = products.scatter if width == 1 else products.scatter_many
-            return self._over_lines(scatter, by, length, width=width)
-        out = np.empty((length, width))
-        gather = products.gather if width == 1 else products.gather_many
-        in_parts(self.nnz * width, length, gather, *self.lines, by, out)
-        return out
-
-    def _over_lines(self, kernel: Any, *arguments: Any, width: int = 1) -> Array:
-        return summed(self.nnz * width, self.n if self.by_rows else self.p, kernel, *self.lines, *arguments)
-
-    @cached_property
-    def origin(self) -> Array:
-        """A point amid the rows, subtracted before squaring so that an offset costs no digits."""
-        if self.is_sparse:
-            return np.zeros(self.p)
-        some = self.matrix[:: 1 + self.n // 32]
-        return np.add.reduce(some, dtype=np.float64) / len(some)
-
-    def moments(self, weights: Array, origin: Array) -> Array:
-        """Each column's weighted sum of x - origin, and of its square."""
-        self.meter.work += 2 * self.nnz
-        return self._over_lines(products.column_moments, self.by_rows, np.ascontiguousarray(weights), origin)
-
-    def row_norms(self, scales: Array | None = None, origin: Array | None = None) -> Array:
-        """Each row's sum of scale * (x - origin)^2."""
+    def group_sums(self, groups: Indices, weights: Array, count: int) -> Array:
+        """The weighted sum of the rows in each of `count` groups."""
         self.meter.work += self.nnz
-        scales = np.ones(self.p) if scales is None else scales
-        origin = np.zeros(self.p) if origin is None else origin
-        return self._over_lines(products.row_norms, self.by_rows, scales, origin, self.n)
+        out = np.zeros((count, self.p))
+        lines = self.laid_out(by_rows=True).lines
+        return add_in_parts(self.nnz, self.n, moments.by_group, out, *lines, groups, weights)
+
+    def _moments(self, kernel: Any, weights: Array, length: int) -> Array:
+        self.meter.work += 2 * self.nnz
+        count = self.n if self.by_rows else self.p
+        return add_in_parts(self.nnz, count, kernel, np.zeros((2, length)), *self.lines, weights)
+
+
+class DenseDesign(Design):
+    is_sparse = False
+
+    def __init__(self, matrix: Array, meter: Meter) -> None:
+        super().__init__(matrix, meter)
+        self.by_rows, self.nnz = matrix.flags.c_contiguous, matrix.size
 
     @cached_property
-    def row_gram_work(self) -> float:
-        """The mean multiply-adds for a row in `gram`."""
-        if not self.is_sparse:
-            return (self.p + 1) * (self.p + 2) / 2
-        lengths = np.diff(self._row_major.matrix.indptr) + 1.0
-        return float(lengths @ (lengths + 1)) / (2 * len(lengths))
-
-    @cached_property
-    def _transposed_layout(self) -> Design:
-        return self.laid_out(not self.by_rows)
-
-    @property
-    def _row_major(self) -> Design:
-        return self if self.by_rows else self._transposed_layout
-
-    @property
-    def column_major(self) -> Design:
-        """This design stored by columns; the copy, if it takes one, is kept."""
-        return self._transposed_layout if self.by_rows else self
-
-    def gram(self, weights: Array, origin: Array, rows: Indices | None = None, single: bool = False) -> Array:
-        """The sum of weight * [x - origin, 1] [x - origin, 1]' over all rows, or over `rows`.
-
-        `single` allows single precision.
-        """
-        rows = np.arange(self.n) if rows is None else rows
-        work = len(rows) * self.row_gram_work
-        self.meter.work += work
-        if self.is_sparse:
-            return summed(
-                work, len(rows), products.sparse_gram, *self._row_major.lines, rows, weights, self.p
-            )
-        block = np.empty((min(len(rows), GRAM_ROWS) or 1, self.p + 1), np.float32 if single else np.float64)
-        arguments = self.matrix, rows, weights, origin, block
-        return summed(work / 30 * blas_is_held(), len(rows), products.dense_gram, *arguments)
-
-    def row_products(self) -> Array:
-        """X X'"""
-        if self.is_sparse:
-            transposed = Design(self.matrix.T, self.meter)
-            return transposed.gram(np.ones(self.p), np.zeros(self.n))[:-1, :-1]
-        self.meter.work += self.nnz * (self.n + 1) / 2
-        matrix = np.asarray(self.matrix, np.float64)
-        return np.dot(matrix, matrix.T)
-
-
-class _SingleDesign(Design):
-    """Holds X - origin, and stands for X in products, moments, norms and Gram matrices."""
-
-    is_exact = False
-
-    def __init__(self, exact: Design, origin: Array) -> None:
-        rounded = np.empty(exact.matrix.shape, np.float32, order="C" if exact.by_rows else "F")
-        products.round_lines(*exact.lines[::2], exact.by_rows, origin, rounded.ravel("K"))
-        super().__init__(read_only(rounded), exact.meter)
-        self._exact, self.origin = exact, origin
-
-    def dot(self, coef: Array) -> Array:
-        self.meter.work += self.nnz * len(coef)
-        return self._dense_dot(coef.astype(np.float32)) + np.dot(coef, self.origin)
-
-    def transposed_dot(self, residuals: Array) -> Array:
-        self.meter.work += self.nnz * residuals.shape[1]
-        single, sums = products.round_residuals(residuals)
+    def lines(self) -> tuple[Array, None, Indices]:
+        count, length = (self.n, self.p) if self.by_rows else (self.p, self.n)
         return (
-            self._dense_transposed_dot(single) / np.float64(products.RESIDUAL_SCALE)
-            + sums[:, None] * self.origin
+            read_only(self.matrix.ravel("K")),
+            None,
+            np.arange(count + 1, dtype=np.uint64) * np.uint64(length),
         )
 
-    def moments(self, weights: Array, origin: Array) -> Array:
-        return super().moments(weights, origin - self.origin)
+    @cached_property
+    def largest(self) -> Array:
+        self.meter.work += self.nnz
+        if not self.by_rows:
+            return np.maximum(self.matrix.max(axis=0), -self.matrix.min(axis=0), dtype=np.float64)
+        out = np.zeros(self.p, self.matrix.dtype)
+        dense.largest(out, self.matrix)
+        return out.astype(np.float64, copy=False)
 
-    def row_norms(self, scales: Array | None = None, origin: Array | None = None) -> Array:
-        return self._exact.row_norms(scales, origin)
+    @cached_property
+    def probe(self) -> Probe:
+        return look_at(self.matrix[self._probe_rows()], None)
 
-    def gram(self, weights: Array, origin: Array, rows: Indices | None = None, single: bool = False) -> Array:
-        return super().gram(weights, origin - self.origin, rows, single)
+    def _other_layout(self) -> Array:
+        return np.array(self.matrix, order="F" if self.by_rows else "C")
+
+    def block(self, start: int, stop: int) -> Design:
+        return self if stop - start == self.n else DenseDesign(self.matrix[start:stop], self.meter)
+
+    def columns(self, columns: Indices) -> Design:
+        if not self.by_rows:
+            return self.cut(np.ascontiguousarray(self.matrix[:, columns]))
+        out = np.empty((self.n, len(columns)), self.matrix.dtype)
+        in_parts(out.size, self.n, dense.copy_columns, out, self.matrix, columns)
+        return self.cut(out)
+
+    def times(self, coef: Array, intercept: Array = _NO_INTERCEPT, out: Array | None = None) -> Array:
+        self.meter.work += self.nnz * len(coef)
+        out = np.empty((len(coef), self.n), coef.dtype) if out is None else out
+        if self._suits_blas(coef):
+            in_parts(self._blas_work(coef), self.n, self._blas_times, out, coef)
+            if len(intercept):
+                out += intercept[:, None].astype(out.dtype, copy=False)
+        else:
+            in_parts(self._work(coef), self.n, dense.times, out, self.matrix, coef, intercept)
+        return out
+
+    def transposed_times(self, residuals: Array) -> Array:
+        self.meter.work += self.nnz * len(residuals)
+        out = np.zeros((len(residuals), self.p), residuals.dtype)
+        if self._suits_blas(residuals):
+            return add_in_parts(
+                self._blas_work(residuals), self.n, self._blas_transposed_times, out, residuals
+            )
+        return add_in_parts(
+            self._work(residuals), self.n, dense.transposed_times, out, self.matrix, residuals
+        )
+
+    def _suits_blas(self, by: Array) -> bool:
+        return self.nnz < CACHED_VALUES or len(by) >= BLAS_OUTPUTS or not self.by_rows
+
+    def _work(self, by: Array) -> float:
+        """In the units of a sparse product, which takes several times as long for each value."""
+        return self.nnz * (0.2 + 0.05 * len(by))
+
+    def _blas_work(self, by: Array) -> float:
+        return self._work(by) if blas_is_held() else 0.0  # or else BLAS uses its own threads
+
+    def _converted(self, dtype: Any, start: int, stop: int) -> list[slice]:
+        size = stop - start if self.matrix.dtype == dtype else max(CONVERTED_VALUES // self.p, 16)
+        return [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
+
+    def _blas_times(self, out: Array, coef: Array, start: int, stop: int) -> None:
+        for rows in self._converted(coef.dtype, start, stop):
+            np.matmul(coef, self.matrix[rows].astype(coef.dtype, copy=False).T, out=out[:, rows])
+
+    def _blas_transposed_times(self, out: Array, residuals: Array, start: int, stop: int) -> None:
+        for rows in self._converted(out.dtype, start, stop):
+            out += residuals[:, rows] @ self.matrix[rows].astype(out.dtype, copy=False)
+
+
+class SparseDesign(Design):
+    is_sparse = True
+
+    def __init__(self, matrix: Any, meter: Meter) -> None:
+        super().__init__(matrix, meter)
+        self.by_rows, self.nnz = matrix.format == "csr", matrix.nnz
+
+    @cached_property
+    def lines(self) -> tuple[Array, Indices, Indices]:
+        unsigned = _UNSIGNED[self.matrix.indices.itemsize]
+        return self.matrix.data, self.matrix.indices.view(unsigned), self.matrix.indptr.view(unsigned)
+
+    @cached_property
+    def largest(self) -> Array:
+        self.meter.work += self.nnz
+        out = np.zeros(self.p)
+        if self.by_rows:
+            sparse.largest(out, self.matrix.data, self.lines[1])
+        elif self.nnz:
+            is_used = np.diff(self.matrix.indptr) > 0
+            out[is_used] = np.maximum.reduceat(np.abs(self.matrix.data), self.matrix.indptr[:-1][is_used])
+        return out
+
+    @cached_property
+    def probe(self) -> Probe:
+        some = self.matrix[self._probe_rows()].tocoo()
+        columns, places = np.unique(some.col, return_inverse=True)
+        values = np.zeros((some.shape[0], len(columns)))
+        values[some.row, places] = some.data
+        return look_at(values, columns)
+
+    @cached_property
+    def mean_square_length(self) -> float:
+        lengths = np.diff(self.laid_out(by_rows=True).matrix.indptr) + 1.0
+        return float(lengths @ lengths) / self.n
+
+    def _other_layout(self) -> Any:
+        return self.matrix.tocsc() if self.by_rows else self.matrix.tocsr()
+
+    def columns(self, columns: Indices) -> Design:
+        if not self.by_rows:
+            return self.cut(self.matrix[:, columns].tocsr())
+        self.meter.work += self.nnz
+        kind = self.matrix.indices.dtype
+        renamed = np.full(self.p, -1, np.int32)
+        renamed[columns] = np.arange(len(columns))
+        # Pages that are never touched take no memory.
+        values, indices, ends = (
+            np.empty(self.nnz + 1),
+            np.empty(self.nnz + 1, kind),
+            np.zeros(self.n + 1, kind),
+        )
+        sparse.keep_positions(values, indices, ends, *self.lines, renamed)
+        matrix = _holding(_empty(True, (self.n, len(columns))), values[: ends[-1]], indices[: ends[-1]], ends)
+        return SparseDesign(matrix, self.meter)
+
+    def times(self, coef: Array, intercept: Array = _NO_INTERCEPT, out: Array | None = None) -> Array:
+        out = np.empty((len(coef), self.n), coef.dtype) if out is None else out
+        self._product(out, coef, along_lines=self.by_rows)
+        if len(intercept):
+            out += intercept[:, None].astype(out.dtype, copy=False)
+        return out
+
+    def transposed_times(self, residuals: Array) -> Array:
+        out = np.empty((len(residuals), self.p), residuals.dtype)
+        self._product(out, residuals, along_lines=not self.by_rows)
+        return out
+
+    def _product(self, out: Array, by: Array, along_lines: bool) -> None:
+        self.meter.work += self.nnz * len(by)
+        if len(by) <= FEW_OUTPUTS:
+            for k in range(len(by)):
+                self._over_lines(sparse.gather if along_lines else sparse.scatter, out[k], by[k], along_lines)
+            return
+        # The outputs go side by side, a cache line or two of them at a time, so that one load fetches many.
+        lanes = REGISTER_BITS // (8 * by.itemsize)
+        group = 128 // by.itemsize if len(by) * by.itemsize > 192 else len(by)
+        kernel = sparse.gather_many if along_lines else sparse.scatter_many
+        for first in range(0, len(by), group):
+            some = slice(first, first + group)
+            columns = lanes * -(-len(by[some]) // lanes)
+            beside, result = aligned(by.shape[1], columns, by.dtype), aligned(out.shape[1], columns, by.dtype)
+            beside[:, len(by[some]) :] = 0.0
+            sparse.transpose(beside, by[some])
+            self._over_lines(kernel, result, beside, along_lines)
+            sparse.transpose(out[some], result)
+
+    def _over_lines(self, kernel: Any, out: Array, by: Array, along_lines: bool) -> None:
+        count = self.n if self.by_rows else self.p
+        if along_lines:
+            in_parts(self.nnz, count, kernel, out, *self.lines, by)
+        else:
+            out.fill(0.0)
+            add_in_parts(self.nnz, count, kernel, out, *self.lines, by)
+
+
+def aligned(rows: int, columns: int, dtype: Any, zeroed: bool = False) -> Array:
+    """A matrix that starts on a cache line, so that no register of it lies across two."""
+    size = rows * columns * np.dtype(dtype).itemsize
+    room = (np.zeros if zeroed else np.empty)(size + 64, np.uint8)
+    first = -room.__array_interface__["data"][0] % 64
+    return room[first : first + size].view(dtype).reshape(rows, columns)
 
 
 def _empty(by_rows: bool, shape: tuple[int, int]) -> Any:
-    matrix = (sparse.csr_array if by_rows else sparse.csc_array)(shape)
+    matrix = (csr_array if by_rows else csc_array)(shape)
     matrix.has_canonical_format = True
     return matrix
 

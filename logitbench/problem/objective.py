@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator
 from math import log
 from typing import Any
 
@@ -11,22 +10,23 @@ import numpy as np
 
 from logitbench.errors import InputError
 from logitbench.kernels import Array, Indices
-from logitbench.kernels.threads import summed
+from logitbench.kernels.threads import add_in_parts
 from logitbench.problem.design import Design, Meter, read_only
-from logitbench.problem.hessian import assemble, top_eigenvalue
-from logitbench.problem.losses import binary_sweep, loss_for, second_derivative
-from logitbench.problem.penalty import Penalty, add_penalty_and_intercepts
+from logitbench.problem.hessian import exact_hessian
+from logitbench.problem.loss import Loss
+from logitbench.problem.penalty import Penalty
 from logitbench.problem.point import Point
-from logitbench.problem.prior import Prior, class_prior
+from logitbench.problem.sweep import sweep
+from logitbench.problem.workspace import Workspace
 
-CACHE_VALUES = 500_000  # a dense X beyond this size is worth reading once for both value and gradient
+BLOCK_VALUES = 1_000_000  # in an array with a value for each output and each row of a block
 
 
 class Objective:
     """One logistic regression problem. `w` is flat: the coefficients, output by output, then the intercepts.
 
-    Making one derives nothing from X, so whatever a solver needs of X is done on the solver's clock.
-    Methods that take w also take a `Point`.
+    The problem never changes; what is derived from it is kept in a workspace. Making one derives nothing from
+    X, so whatever a solver needs of X is done on the solver's clock. Methods that take w also take a `Point`.
     """
 
     def __init__(
@@ -42,34 +42,39 @@ class Objective:
         seed: int | None = 0,
         start: Array | None = None,
     ) -> None:
-        self.design = X if isinstance(X, Design) else Design.of(X, Meter())
-        self.n_samples, self.n_features = self.design.n, self.design.p
-        self.is_sparse, self.nnz = self.design.is_sparse, self.design.nnz
         self.y: Indices = read_only(np.ascontiguousarray(y, np.int32))
-        self.n_classes = n_classes or max(int(self.y.max()) + 1, 2)
-        self.n_outputs = 1 if self.n_classes == 2 else self.n_classes
+        self._take_design(X if isinstance(X, Design) else Design.of(X, Meter()))
         if self.y.shape != (self.n_samples,):
             raise InputError("y must hold a label for each row of X")
+        unsigned = self.y.view(np.uint32)  # in which a negative label is huge
+        highest = int(unsigned[unsigned.argmax()])
+        self.n_classes = n_classes or max(int(self.y.max()) + 1, 2)
+        if highest >= self.n_classes:  # kernels index with the labels unchecked
+            raise InputError(f"y must hold labels from 0 to {self.n_classes - 1}")
+        self.n_outputs = 1 if self.n_classes == 2 else self.n_classes
         self._given_weight = None if sample_weight is None else np.asarray(sample_weight, np.float64)
         if self._given_weight is None:
-            self.total_weight, weights = float(self.n_samples), np.full(self.n_samples, 1 / self.n_samples)
+            self.total_weight, weights = float(self.n_samples), np.empty(self.n_samples)
+            weights.fill(1 / self.n_samples)
         elif self._given_weight.shape == self.y.shape:
             self.total_weight = float(self._given_weight.sum())
             weights = self._given_weight / self.total_weight
         else:
             raise InputError("sample_weight must hold a weight for each row of X")
-        self._prior = Prior(*class_prior(self.y, weights, self.n_classes))
-        if self._prior.entropy == -1:  # kernels index with the labels unchecked
-            raise InputError(f"y must hold labels from 0 to {self.n_classes - 1}")
-        self.class_shares = self._prior.shares
-        self.fit_intercept, self.seed = bool(fit_intercept), seed
-        self.n_coefficients = self.n_outputs * self.n_features
-        self.size = self.n_coefficients + self.n_outputs * self.fit_intercept
-        self.loss = loss_for(self.y, weights, self.n_classes)
-        self.warm_start = start
-        self._read_x = self._reported = False
+        self.loss = Loss.of(self.y, weights, self.n_classes)
+        self.fit_intercept, self.seed, self.warm_start = bool(fit_intercept), seed, start
+        self._take_penalty(alpha, l1_ratio)
+
+    def _take_design(self, design: Design) -> None:
+        self.design, self.workspace = design, Workspace()
+        self.n_samples, self.n_features = design.n, design.p
+        self.is_sparse, self.nnz = design.is_sparse, design.nnz
+
+    def _take_penalty(self, alpha: float, l1_ratio: float) -> None:
         self.alpha, self.l1_ratio = float(alpha), float(l1_ratio)
         self.l1, self.l2 = self.alpha * self.l1_ratio, self.alpha * (1 - self.l1_ratio)
+        self.n_coefficients = self.n_outputs * self.n_features
+        self.size = self.n_coefficients + (self.n_outputs if self.fit_intercept else 0)
         self.regulariser = Penalty(self.l1, self.l2, self.n_coefficients)
         self._last: Point | None = None
 
@@ -77,12 +82,15 @@ class Objective:
 
     @property
     def X(self) -> Any:
-        self._read_x = True
+        self.workspace.x_was_read = True
         return self.design.matrix
 
-    @cached_property
+    @property
     def sample_weight(self) -> Array:
-        return read_only(np.ones(self.n_samples) if self._given_weight is None else self._given_weight)
+        if self.workspace.sample_weight is None:
+            given = self._given_weight
+            self.workspace.sample_weight = read_only(np.ones(self.n_samples) if given is None else given)
+        return self.workspace.sample_weight
 
     @property
     def is_weighted(self) -> bool:
@@ -90,36 +98,38 @@ class Objective:
 
     @property
     def penalty(self) -> str:
-        return ("none", "l2", "l1", "elasticnet")[2 * (self.l1 > 0) + (self.l2 > 0)]
+        if self.l1:
+            return "elasticnet" if self.l2 else "l1"
+        return "l2" if self.l2 else "none"
 
-    @cached_property
+    @property
     def rng(self) -> np.random.Generator:
-        return np.random.default_rng(self.seed)
+        if self.workspace.rng is None:
+            self.workspace.rng = np.random.default_rng(self.seed)
+        return self.workspace.rng
 
     @property
     def null_cost(self) -> float:
         """F0, the cost of the best model with no coefficients."""
-        return self._prior.entropy if self.fit_intercept else log(self.n_classes)
+        return self.loss.prior_entropy if self.fit_intercept else log(self.n_classes)
 
     def null_model(self) -> Array:
         w = self.zeros()
         if self.fit_intercept:
-            w[self.n_coefficients :] = self._prior.margins
+            w[self.n_coefficients :] = self.loss.prior_margins
         return w
-
-    @cached_property
-    def first_point(self) -> Point:
-        """The warm start if there is one, and else the best model with no coefficients."""
-        if self.warm_start is not None:
-            return self.at(self.warm_start)
-        w, margins = self.null_model(), np.empty((self.n_samples, self.n_outputs))
-        margins[:] = self._prior.margins if self.fit_intercept else 0.0
-        return self.point(w, margins)
 
     def alpha_max(self, l1_ratio: float = 1.0) -> float:
         """The smallest alpha at which every coefficient is zero."""
-        gradient = self.gradient(self.null_model())[: self.n_coefficients]
-        return float(np.abs(gradient).max()) / l1_ratio
+        return float(np.abs(self.null_gradient()[: self.n_coefficients]).max()) / l1_ratio
+
+    def null_gradient(self) -> Array:
+        """The loss's gradient at the null model."""
+        if self.workspace.null_gradient is None:
+            self.workspace.null_gradient = self.pack(
+                self.loss.null_correlations(self.design, self.fit_intercept)
+            )
+        return self.workspace.null_gradient
 
     def strength(
         self,
@@ -139,18 +149,22 @@ class Objective:
             alpha = alpha_ratio * max(problem.alpha_max(ratio) for problem in problems)
         return (1 / ((1.0 if C is None else C) * self.total_weight) if alpha is None else alpha), ratio
 
-    # Related problems
+    # Related problems. None of them keeps the warm start, unless it is given again as `start`.
 
     def fresh(self, layout: str | None = None, **changes: Any) -> Objective:
-        """The same problem, but for `changes`, with nothing remembered and no work counted.
-
-        A warm start is not kept: give it again as `start`.
-        """
-        design = self.design if layout is None else self.design.laid_out(layout == "rows")
-        return self.on(Design.of(design.matrix, Meter()), **changes)
+        """The same problem, but for `changes`, with nothing remembered and no work counted."""
+        design = Design.of(self.design.matrix, Meter())
+        if layout is not None:
+            design = Design.of(design.laid_out(layout == "rows").matrix, Meter())
+        return self.on(design, **changes)
 
     def on(self, design: Design, **changes: Any) -> Objective:
         """This problem on another design matrix, whose meter counts the work."""
+        if not changes and design.n == self.n_samples:
+            other = self._copy()
+            other._take_design(design)
+            other._take_penalty(self.alpha, self.l1_ratio)
+            return other
         same: dict[str, Any] = {
             "y": self.y,
             "alpha": self.alpha,
@@ -163,8 +177,15 @@ class Objective:
         return Objective(design, **same | changes)
 
     def with_penalty(self, alpha: float, l1_ratio: float) -> Objective:
-        """This problem at another strength. The two count their work together."""
-        return self.on(self.design, alpha=alpha, l1_ratio=l1_ratio)
+        """This problem at another strength. The two share their workspace and their count of work."""
+        other = self._copy()
+        other._take_penalty(alpha, l1_ratio)
+        return other
+
+    def _copy(self) -> Objective:
+        other = object.__new__(Objective)  # copy.copy would take as long as a step on a small problem
+        other.__dict__ = self.__dict__ | {"warm_start": None}
+        return other
 
     def on_rows(self, rows: Indices) -> Objective:
         """This problem on a copy of some of its rows."""
@@ -174,16 +195,27 @@ class Objective:
     def one_vs_rest(self) -> list[Objective]:
         return [self.fresh(y=self.y == k, n_classes=2) for k in range(self.n_classes)]
 
+    def blocks(self, outputs: int) -> Iterator[tuple[Design, slice]]:
+        """Ranges of rows, so short that `outputs` numbers for each of them take little memory."""
+        # Each block's product with X fills an array of outputs x features, so it must be worth that.
+        n = self.n_samples
+        size = max(BLOCK_VALUES // outputs, 256, 8 * self.n_features * n // (self.nnz + 1))
+        if self.is_sparse and not self.design.by_rows:
+            size = n
+        for start in range(0, n, size):
+            yield self.design.block(start, min(start + size, n)), slice(start, min(start + size, n))
+
     # Work
 
     def count_passes(self, passes: float) -> None:
         """Report work done on X directly. One pass is nnz(X) multiply-adds."""
-        self._reported = True
+        self.workspace.work_was_reported = True
         self.design.meter.work += passes * self.nnz
 
     @property
     def passes(self) -> float | None:
-        return None if self._read_x and not self._reported else self.design.meter.work / max(self.nnz, 1)
+        is_unknown = self.workspace.x_was_read and not self.workspace.work_was_reported
+        return None if is_unknown else self.design.meter.work / max(self.nnz, 1)
 
     # The layout of w
 
@@ -191,14 +223,14 @@ class Objective:
         return np.zeros(self.size)
 
     def start(self) -> Array:
-        """Where a solver should begin: at zero, unless the estimator was asked for a warm start."""
+        """Where a solver should begin: at zero, unless it was given a warm start."""
         return self.zeros() if self.warm_start is None else self.warm_start.copy()
 
     def pack(self, coef: Any, intercept: Any = 0.0) -> Array:
         w = np.empty(self.size)
-        w[: self.n_coefficients] = np.reshape(coef, self.n_coefficients)
+        w[: self.n_coefficients] = np.asarray(coef).reshape(self.n_coefficients)
         if self.fit_intercept:
-            w[self.n_coefficients :] = np.ravel(intercept)
+            w[self.n_coefficients :] = np.asarray(intercept).reshape(-1)
         return w
 
     def split(self, w: Array) -> tuple[Array, Array]:
@@ -211,36 +243,66 @@ class Objective:
         intercept = intercept if self.fit_intercept else np.zeros(self.n_outputs)
         return (coef[0], intercept[0]) if self.n_outputs == 1 else (coef, intercept)
 
+    def locate(self, entries: Indices) -> tuple[Indices, Indices]:
+        """The output and the column of each entry of w. The intercepts' column is the one after the last."""
+        outputs, columns = np.divmod(entries, self.n_features)
+        first = entries.searchsorted(self.n_coefficients)
+        outputs[first:], columns[first:] = entries[first:] - self.n_coefficients, self.n_features
+        return outputs, columns
+
     # Values and derivatives
+
+    def z(self, w: Array) -> Array:
+        """The margins X w + b, with a row for each output."""
+        coef, intercept = self.split(w)
+        if w[0] or np.count_nonzero(coef):
+            return self.design.times(coef, intercept)
+        z = np.empty((self.n_outputs, self.n_samples))  # most solvers start here
+        z[:] = intercept[:, None] if self.fit_intercept else 0.0
+        return z
 
     def margins(self, w: Array) -> Array:
         """X w + b, with a column for each output."""
-        coef, intercept = self.split(w)
-        # Most solvers start where every coefficient is zero.
-        used = w[0] or coef.any()
-        margins = self.design.dot(coef) if used else np.zeros((self.n_samples, self.n_outputs))
-        if self.fit_intercept:
-            margins += intercept
-        return margins
+        return self.z(np.ascontiguousarray(w, np.float64)).T
 
-    def pull_back(self, residuals: Array, w: Array, correlations: Array | None = None) -> Array:
-        """The transpose of `margins` applied to `residuals`, plus l2 * w on the coefficients."""
-        if correlations is None:
-            correlations = self.design.transposed_dot(residuals)
-        return add_penalty_and_intercepts(correlations, residuals, w, self.l2)
+    def pull_back(self, residuals: Array) -> Array:
+        """The transpose of `z`: residuals @ X, and then their sums."""
+        correlations = self.design.transposed_times(residuals).reshape(-1)
+        if not self.fit_intercept:
+            return correlations.astype(np.float64, copy=False)
+        return np.concatenate((correlations, np.add.reduce(residuals, 1, np.float64)))
 
-    def point(self, w: Array, margins: Array, evaluated: Sequence[Any] | None = None) -> Point:
+    def point(self, w: Array, margins: Array) -> Point:
         """The point w, whose margins are known: this takes no pass over X."""
-        loss, residuals, curvature = evaluated or self.loss.evaluate(margins)
+        return self.point_from(w, np.ascontiguousarray(margins.T, np.float64))
+
+    def point_from(self, w: Array, z: Array) -> Point:
+        residuals = np.empty(z.shape)
+        return self.known_point(w, z, residuals, self.loss.evaluate(z, residuals))
+
+    def known_point(self, w: Array, z: Array, residuals: Array, loss: float) -> Point:
         absolute, squares = self.regulariser.parts(w)
-        self._last = Point(w, margins, loss, residuals, curvature, loss + squares, loss + squares + absolute)
+        self._last = Point(w, z, residuals, loss, loss + squares, loss + squares + absolute)
         return self._last
 
     @property
     def sweeps_once(self) -> bool:
-        """Whether `at(w, with_gradient=True)` is cheaper than its two passes apart."""
-        has_dense_rows = self.design.by_rows and self.design.is_exact and not self.is_sparse
-        return has_dense_rows and self.nnz > CACHE_VALUES and self.n_outputs == 1
+        """Whether `evaluate` is cheaper than a value and then a gradient."""
+        return self.n_outputs == 1 and self.design.by_rows and not self.is_sparse
+
+    def evaluate(self, w: Array) -> Point:
+        """The point w with the loss's gradient. The caller must not change w afterwards."""
+        if not self.sweeps_once:
+            point = self.point_from(w, self.z(w))
+            self.loss_gradient(point)
+            return point
+        n, design = self.n_samples, self.design
+        z, residuals, sums = np.empty((1, n)), np.empty((1, n)), np.zeros(self.n_features + 2)
+        add_in_parts(self.nnz / 4, n, sweep, sums, design.matrix, w, self.y, self.loss.weights, z, residuals)
+        design.meter.work += 2 * self.nnz
+        point = self.known_point(w, z, residuals, sums.item(-1))
+        point.loss_gradient = sums[: self.size]
+        return point
 
     def at(self, w: Array | Point, with_gradient: bool = False) -> Point:
         """The point w. The last one is remembered, so a value and then a gradient share their pass."""
@@ -251,25 +313,23 @@ class Objective:
         w = np.array(w, np.float64)
         if w.shape != (self.size,):
             raise ValueError(f"w has the shape {w.shape}, not ({self.size},)")
-        if not (with_gradient and self.sweeps_once):
-            return self.point(w, self.margins(w))
-        out = np.empty((3, self.n_samples, 1))
-        arguments = self.design.matrix, *self.unpack(w), self.y, self.loss.weights, out
-        sums = summed(self.nnz / 4, self.n_samples, binary_sweep, *arguments)
-        self.design.meter.work += 2 * self.nnz
-        point = self.point(w, out[0], (sums[-1], out[1], out[2]))
-        point.gradient = self.pull_back(point.residuals, w, sums[None, :-1])
-        return point
+        is_worth_a_sweep = with_gradient and w[: self.n_coefficients].any()
+        return self.evaluate(w) if is_worth_a_sweep else self.point_from(w, self.z(w))
 
     def value(self, w: Array | Point) -> float:
         """All of F."""
         return self.at(w).cost
 
+    def loss_gradient(self, point: Point) -> Array:
+        if point.loss_gradient is None:
+            point.loss_gradient = self.pull_back(point.residuals)
+        return point.loss_gradient
+
     def gradient(self, w: Array | Point) -> Array:
         """The gradient of the smooth part: the loss and the l2 term."""
         point = self.at(w, with_gradient=True)
         if point.gradient is None:
-            point.gradient = self.pull_back(point.residuals, point.w)
+            point.gradient = self.regulariser.smooth_gradient(point.w, self.loss_gradient(point))
         return point.gradient if point is w else point.gradient.copy()
 
     def value_and_gradient(self, w: Array | Point) -> tuple[float, Array]:
@@ -277,57 +337,40 @@ class Objective:
         gradient = self.gradient(w)
         return self.at(w).smooth, gradient
 
-    def slack(self, point: Point) -> float:
-        """The duality gap at the fitted probabilities, were the intercepts at their best."""
-        if point.slack is None:
-            point.slack = self.regulariser.slack(point.w, self.gradient(point))
-        return point.slack
-
-    def slope(self, point: Point, direction: Array) -> float:
-        """Of F along `direction`, taking the l1 term by its chord to the unit step."""
-        return float(self.gradient(point) @ direction) + self.regulariser.along(point.w, direction)[0]
-
-    def curvature_along(self, point: Point, direction: Array) -> float:
-        """The second derivative of the smooth part."""
-        of_loss = second_derivative(point.curvature, *self.loss.for_kernels[1:], self.margins(direction))
-        return of_loss + self.regulariser.along(point.w, direction)[2]
-
     def prox(self, w: Array, step: float) -> Array:
         """The proximal map of step times the l1 term."""
         return self.regulariser.prox(np.asarray(w, np.float64), float(step))
 
-    def hessian(self, w: Array | Point, origin: Array | None = None) -> Array:
-        """The Hessian of the smooth part; with `origin`, that of the same problem on X - origin."""
-        origin = np.zeros(self.n_features) if origin is None else origin
-        grams = (self.design.gram(weights, origin) for weights in self.loss.pairs(self.at(w).curvature))
-        return assemble(grams, self.n_outputs, self.n_features, self.fit_intercept, self.l2)
+    def hessian(self, w: Array | Point) -> Array:
+        """The Hessian of the smooth part."""
+        hessian, penalised = exact_hessian(self, self.at(w).residuals), np.arange(self.n_coefficients)
+        hessian[penalised, penalised] += self.l2
+        return hessian
 
     def hessian_operator(self, w: Array | Point) -> Callable[[Array], Array]:
-        curvature = self.at(w).curvature
-        return lambda v: self.pull_back(self.loss.times(curvature, self.margins(v)), v)
+        of_rows = self.loss.hessian_operator(self.at(w).residuals)
+        return lambda v: self.regulariser.smooth_gradient(v, self.pull_back(of_rows(self.z(v))))
 
     def hessian_vector(self, w: Array | Point, v: Array) -> Array:
-        return self.hessian_operator(w)(np.asarray(v, np.float64))
+        return self.hessian_operator(w)(np.ascontiguousarray(v, np.float64))
 
     def row_lipschitz(self) -> Array:
         """A Lipschitz constant of the gradient of each row's loss, before its weight."""
-        return self.loss.largest_curvature * (self.design.row_norms() + self.fit_intercept)
+        lengths = self.design.row_moments(np.ones(self.n_features))[1]
+        return self.loss.largest_curvature * (lengths + (1.0 if self.fit_intercept else 0.0))
 
-    @cached_property
+    @property
     def lipschitz(self) -> float:
         """A Lipschitz constant of the gradient, from the top eigenvalue of X'X."""
-        plain = self.on(self.design, y=np.zeros_like(self.y), n_classes=2, alpha=0.0)
-        weights = self.loss.weights[:, None]
-        largest = top_eigenvalue(lambda v: plain.pull_back(weights * plain.margins(v), v), plain.size)
-        return max(self.loss.largest_curvature * largest + self.l2, 1e-300)
+        return max(self.loss.largest_curvature * self.workspace.top_eigenvalue(self) + self.l2, 1e-300)
 
     # Predictions
 
     def probabilities(self, w: Array | Point) -> Array:
         from scipy.special import softmax
 
-        return softmax(self.loss.class_margins(self.at(w).margins), axis=1)
+        return softmax(self.loss.class_margins(self.at(w).z), axis=0).T
 
     def predict(self, w: Array | Point) -> Indices:
-        margins = self.at(w).margins
-        return (margins[:, 0] > 0).astype(np.intp) if self.n_outputs == 1 else margins.argmax(axis=1)
+        z = self.at(w).z
+        return (z[0] > 0).astype(np.intp) if self.n_outputs == 1 else z.argmax(axis=0)

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logitbench.kernels import Array, kernel
-from logitbench.kernels.pointwise import shrink, soft_threshold
-from logitbench.kernels.vectors import dot
+from logitbench.kernels import Array, bare_kernel
+from logitbench.kernels.pointwise import sign, soft_threshold
+from logitbench.kernels.simd import larger
 
 
 class Penalty(NamedTuple):
@@ -16,35 +16,53 @@ class Penalty(NamedTuple):
 
     def parts(self, w: Array) -> tuple[float, float]:
         """The l1 term and the l2 term."""
-        return penalty_parts(w, *self)
+        return _parts(w, self.l1, self.l2, self.coefficients)
+
+    def smooth_gradient(self, w: Array, loss_gradient: Array) -> Array:
+        """The gradient of the loss and the l2 term."""
+        if not self.l2:
+            return loss_gradient
+        gradient = w * self.l2
+        gradient[self.coefficients :] = 0.0
+        gradient += loss_gradient
+        return gradient
 
     def prox(self, w: Array, step: float) -> Array:
         """The proximal map of the l1 term; the l2 term belongs to the smooth part."""
-        return _prox(w, step * self.l1, self.coefficients)
+        out = w.copy()
+        if self.l1:
+            _prox(out, step * self.l1, self.coefficients)
+        return out
 
-    def along(self, w: Array, direction: Array) -> tuple[float, float, float, float]:
+    def along(self, w: Array, direction: Array) -> tuple[float, float, float]:
         """A model of the penalty along w + t * direction that is exact at t = 0 and t = 1.
 
-        Returns the slope of the l1 term's chord, the slope and curvature of the l2 term, and the largest
-        t to which the chord stays on or above the l1 term.
+        Returns its slope, in which the l1 term is taken by its chord; its curvature; and the largest t to
+        which it stays on or above the penalty.
         """
-        return penalty_along(w, direction, *self)
+        count, slope, curvature, longest = self.coefficients, 0.0, 0.0, np.inf
+        if self.l1:
+            chord, longest = _chord(w, direction, count)
+            slope = self.l1 * chord
+        if self.l2:
+            moving = direction[:count]
+            slope += self.l2 * float(moving.dot(w[:count]))
+            curvature = self.l2 * float(moving.dot(moving))
+        return slope, curvature, longest
 
     def steepest(self, w: Array, gradient: Array) -> Array:
         """The shortest subgradient of F, given the gradient of its smooth part."""
-        return _steepest(w, gradient, self.l1, self.coefficients)
+        out = gradient.copy()
+        _steepest(out, w, self.l1, self.coefficients)
+        return out
 
-    def conjugate(self, correlations: Array) -> tuple[float, float]:
-        """The factor that brings `correlations` into the conjugate's domain, and its value there."""
-        return _conjugate(correlations, correlations, 0.0, self.l1, self.l2)
-
-    def slack(self, w: Array, gradient: Array) -> float:
-        """What the penalty adds to the duality gap at w, given the gradient of the smooth part."""
-        return penalty_slack(w, gradient, *self)
+    def slack(self, w: Array, loss_gradient: Array, loss: float) -> float:
+        """About the duality gap at the fitted probabilities, were the intercepts at their best."""
+        return _slack(w, loss_gradient, loss, self.l1, self.l2, self.coefficients)
 
 
-@kernel
-def penalty_parts(w: Array, l1: float, l2: float, count: int) -> tuple[float, float]:
+@bare_kernel
+def _parts(w: Array, l1: float, l2: float, count: int) -> tuple[float, float]:
     absolute = squares = 0.0
     for j in range(count):
         absolute += abs(w[j])
@@ -52,82 +70,43 @@ def penalty_parts(w: Array, l1: float, l2: float, count: int) -> tuple[float, fl
     return (l1 * absolute if l1 else 0.0), (0.5 * l2 * squares if l2 else 0.0)
 
 
-@kernel
-def _prox(w: Array, threshold: float, count: int) -> Array:
-    out = w.copy()
+@bare_kernel
+def _prox(w: Array, threshold: float, count: int) -> None:
     for j in range(count):
-        out[j] = shrink(w[j], threshold, 0.0)
-    return out
+        w[j] = soft_threshold(w[j], threshold)
 
 
-@kernel
-def penalty_along(
-    w: Array, direction: Array, l1: float, l2: float, count: int
-) -> tuple[float, float, float, float]:
-    chord = cross = squares = 0.0
+@bare_kernel
+def _chord(w: Array, direction: Array, count: int) -> tuple[float, float]:
+    """|w + direction|_1 - |w|_1, and the length of step at which an entry first reaches zero, or else 1."""
+    chord, fastest = 0.0, 1e-300  # the largest share of a coefficient that a unit step removes
     for j in range(count):
-        cross += w[j] * direction[j]
-        squares += direction[j] * direction[j]
-    fastest = 0.0  # the largest share of a coefficient that a unit step removes
-    if l1:
-        for j in range(count):
-            # The sign form keeps its digits when the step is tiny beside w.
-            same_side = w[j] * (w[j] + direction[j]) > 0.0
-            chord += np.sign(w[j]) * direction[j] if same_side else abs(w[j] + direction[j]) - abs(w[j])
-            if w[j] != 0.0:
-                fastest = max(fastest, -direction[j] / w[j])
-    return l1 * chord, l2 * cross, l2 * squares, max(1.0, 1.0 / fastest) if fastest else np.inf
+        # The sign form keeps its digits when the step is tiny beside w.
+        same_side = w[j] * (w[j] + direction[j]) > 0.0
+        chord += sign(w[j]) * direction[j] if same_side else abs(w[j] + direction[j]) - abs(w[j])
+        fastest = larger(fastest, -direction[j] / w[j] if w[j] != 0.0 else 0.0)
+    return chord, 1.0 / fastest if fastest < 1.0 else 1.0
 
 
-@kernel
-def _steepest(w: Array, gradient: Array, l1: float, count: int) -> Array:
-    out = gradient.copy()
+@bare_kernel
+def _steepest(slopes: Array, w: Array, l1: float, count: int) -> None:
     for j in range(count):
-        out[j] = soft_threshold(gradient[j], l1) if w[j] == 0.0 else gradient[j] + l1 * np.sign(w[j])
-    return out
+        slopes[j] = soft_threshold(slopes[j], l1) if w[j] == 0.0 else slopes[j] + l1 * sign(w[j])
 
 
-@kernel
-def _conjugate(gradient: Array, w: Array, share: float, l1: float, l2: float) -> tuple[float, float]:
-    """At the correlations, gradient - share * w."""
+@bare_kernel
+def _slack(w: Array, gradient: Array, loss: float, l1: float, l2: float, count: int) -> float:
+    """penalty(w) + conjugate(c) + c'w, where c is the loss's gradient, scaled into the conjugate's domain."""
     total = 0.0
     if l2:
-        for j in range(len(w)):
-            total += soft_threshold(gradient[j] - share * w[j], l1) ** 2
-        return 1.0, total / (2.0 * l2)
-    largest = l1
-    for j in range(len(w)):
-        largest = max(largest, abs(gradient[j]))
-        total += 0.0 * gradient[j]  # max would hide a NaN
-    return (l1 / largest if largest else 1.0), total
-
-
-@kernel
-def penalty_slack(w: Array, gradient: Array, l1: float, l2: float, count: int) -> float:
-    if l2 and not l1:
-        return dot(gradient[:count], gradient[:count]) / (2.0 * l2)
-    factor, conjugate = _conjugate(gradient, w[:count], l2, l1, l2)
-    absolute, squares = penalty_parts(w, l1, l2, count)
-    return absolute + squares + conjugate + factor * (dot(gradient[:count], w[:count]) - 2.0 * squares)
-
-
-@kernel
-def add_penalty_and_intercepts(correlations: Array, residuals: Array, w: Array, l2: float) -> Array:
-    """The gradient of the smooth part, from residuals' @ X."""
-    outputs, p = correlations.shape
-    out = np.zeros(len(w))
-    for k in range(outputs):
-        offset = np.uint64(k * p)
-        for j in range(np.uint64(p)):
-            out[offset + j] = correlations[k, j] + l2 * w[offset + j]
-    sums = out[outputs * p :]
-    if len(sums) == 1:
-        flat, total = residuals.reshape(-1), 0.0
-        for i in range(len(flat)):
-            total += flat[i]
-        sums[0] = total
-    elif len(sums):
-        for i in range(len(residuals)):
-            for k in range(outputs):
-                sums[k] += residuals[i, k]
-    return out
+        for j in range(count):
+            beyond = soft_threshold(gradient[j], l1)
+            total += (beyond + l2 * w[j]) ** 2 / (2.0 * l2) + l1 * abs(w[j]) + (gradient[j] - beyond) * w[j]
+        return total
+    largest, product = l1, 0.0
+    for j in range(count):
+        total += l1 * abs(w[j])
+        product += gradient[j] * w[j]
+        largest = larger(largest, abs(gradient[j]))
+    share = l1 / largest if l1 else np.nan
+    return total + share * product + (1.0 - share) ** 2 * loss  # the last term is about the entropy lost

@@ -5,18 +5,18 @@ from logitbench.kernels import Array
 
 @dataclass(slots=True, eq=False)
 class Point:
-    """A vector w with all that follows from its margins. Nothing in it is changed in place."""
+    """A vector w with all that follows from its margins. Its arrays are never changed."""
 
     w: Array
-    margins: Array
+    z: Array  # the margins, with a row for each output
+    residuals: Array  # the loss's derivatives by them
     loss: float
-    residuals: Array
-    curvature: Array
     smooth: float  # the loss and the l2 term
     cost: float  # all of F
-    gradient: Array | None = None  # filled in by Objective.gradient
-    slack: float | None = None  # filled in by Objective.slack
+    loss_gradient: Array | None = None  # these two are filled in when the objective is asked for them
+    gradient: Array | None = None
 
     @property
-    def evaluated(self) -> tuple[float, Array, Array]:
-        return self.loss, self.residuals, self.curvature
+    def margins(self) -> Array:
+        """With a column for each output."""
+        return self.z.T

@@ -88,7 +88,6 @@ def test_separable_data_has_an_optimum_at_every_strength_but_zero():
         assert np.isfinite(lb.logit_path(X, y, alphas=[0, 0.1]).coefs).all()
 
 
-@pytest.mark.xfail(reason="proven_path holds every point dense until the last", strict=True)
 def test_memory_follows_the_non_zeros():
     rng = np.random.default_rng(0)
     X, y = sparse.random_array((60, 20_000), density=0.002, rng=rng, format="csr"), np.arange(60) % 3

@@ -10,8 +10,11 @@ from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import logitbench as lb
-from logitbench.auto import choice as auto
-from logitbench.auto import matrix_free
+from logitbench.auto.candidates import Solution
+from logitbench.auto.fit import improve
+from logitbench.auto.parts import Part
+from logitbench.auto.plan import Plan, plan_for
+from logitbench.optimum import exact
 from random_problems import MATRICES, random_problem
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -48,40 +51,39 @@ def gaussian(n, p, classes=2, correlation=0.0):
     return X, scores.argmax(axis=1)
 
 
-PATHS = {
-    (auto, "small_newton"): (gaussian(200, 10, 3), {"penalty": "l2"}),
-    (auto, "sampled_newton"): (gaussian(20_000, 20), {"penalty": "l1", "alpha_ratio": 0.01}),
-    (auto, "every_few"): (gaussian(20_000, 20), {"penalty": "l2"}),
-    (auto, "_in_row_space"): (gaussian(50, 3000), {"penalty": "l2"}),
-    (auto, "Restriction"): (gaussian(100, 3000), {"penalty": "l1", "alpha_ratio": 0.1}),
-    (auto, "preconditioned_lbfgs"): (gaussian(1001, 403), {"penalty": "elasticnet", "alpha_ratio": 0.02}),
-    (matrix_free, "ClassBlocks"): (gaussian(2001, 99, 9, correlation=0.5), {"penalty": "l2"}),
+L1, L2 = {"penalty": "l1", "alpha_ratio": 0.05}, {"penalty": "l2"}
+PLANS = {
+    "small": (gaussian(200, 10, 3), L2, Plan("all", ("newton",), thins=False)),
+    "tall": (gaussian(20_000, 20), L1, Plan("all", ("newton",), thins=True)),
+    "wide, l2": (gaussian(50, 3000), L2, Plan("row space", ("lbfgs", "newton"), thins=False)),
+    "wide, l1": (gaussian(100, 3000), L1, Plan("working set", ("lbfgs", "newton"), thins=False)),
+    "square": (gaussian(1001, 803), L2, Plan("all", ("lbfgs", "newton"), thins=True)),
+    "classes": (gaussian(1001, 199, 30, 0.5), L2, Plan("all", ("many classes",), thins=False)),
+    "classes, l1": (gaussian(1001, 199, 30, 0.5), L1, Plan("working set", ("many classes",), thins=False)),
 }
 
 
 @pytest.mark.parametrize("layout", [np.ascontiguousarray, np.asfortranarray, np.float32])
-@pytest.mark.parametrize(("module", "part"), PATHS, ids=[part for _, part in PATHS])
-def test_each_part_is_used_where_it_suits_and_is_right(module, part, layout, monkeypatch):
-    (X, y), settings = PATHS[module, part]
-    X, original, calls = layout(X), getattr(module, part), []
-    spy = (
-        type(part, (original,), {"__init__": lambda *a: calls.append(original.__init__(*a))})
-        if part[0].isupper()
-        else None
-    )
-    monkeypatch.setattr(module, part, spy or (lambda *a: calls.append(1) or original(*a)))
+@pytest.mark.parametrize("case", PLANS)
+def test_each_plan_is_chosen_where_it_suits_and_the_fast_methods_alone_prove_it(case, layout):
+    (X, y), settings, plan = PLANS[case]
+    X, objective = layout(X), lb.Objective(layout(X), y)
+    objective = objective.with_penalty(*objective.strength(**settings))
+    assert plan_for(objective) == plan
+    solution = Solution(objective.alpha, Part(objective), objective.null_model())
+    assert len(list(improve(solution, 1e-9))) < 200
+    assert 0 <= solution.width <= 1e-9
     model = lb.LogitClassifier(**settings, tol=1e-11).fit(X, y)
-    assert calls
     assert largest_violation(X, y, None, settings, model) < 1e-5
 
 
-def test_coordinate_descent_finishes_what_lbfgs_leaves_where_no_hessian_fits(monkeypatch):
-    monkeypatch.setattr(matrix_free, "MAX_L1_STEPS", 3)
-    monkeypatch.setattr(auto.costs, "LARGEST_MATRIX", 10)
-    X, y = gaussian(1001, 403)
-    objective = lb.Objective(X, y, alpha=0.003, l1_ratio=1)
-    *_, last = (iterate for _, iterate in zip(range(200), auto.fastest_iterates(objective), strict=False))
-    assert abs(objective.regulariser.steepest(last.w, objective.gradient(last.w))).max() < 1e-7
+def test_coordinate_descent_finishes_the_proof_where_no_hessian_fits(monkeypatch):
+    monkeypatch.setattr(exact, "LARGEST_MATRIX", 10)
+    objective = lb.Objective(*gaussian(1001, 403), alpha=0.01, l1_ratio=1)
+    solution = Solution(objective.alpha, Part(objective), objective.null_model())
+    list(exact.ExactNewton(objective).narrow(solution, 1e-9))
+    assert solution.width <= 1e-9
+    assert abs(objective.regulariser.steepest(solution.w, objective.gradient(solution.w))).max() < 1e-7
 
 
 @pytest.mark.parametrize(

@@ -127,5 +127,4 @@ def _roles(table: pd.DataFrame, run: dict[str, Any]) -> pd.Series:
             return "peer"
         return "ours" if name == "estimator" else "other"
 
-    roles = table["role"].mask(table["role"] == "", table["solver"].map(role))
-    return roles.mask((roles == "other") & (table["solver"] == "estimator"), "ours")  # until it declares so
+    return table["role"].mask(table["role"] == "", table["solver"].map(role))

@@ -34,7 +34,7 @@ def newton_cg(objective: lb.Objective, *, accuracy: Rate = 0.1) -> Iterates:
     point, length = objective.at(objective.start()), 1.0
     while length:
         times, gradient = objective.hessian_operator(point), objective.gradient(point)
-        precondition = lb.numerics.Diagonal(objective, point.curvature)
+        precondition = lb.numerics.Diagonal.at(objective, point)
         step, _ = lb.numerics.conjugate_gradients(
             times, gradient, precondition, accuracy, 20 + objective.size
         )

@@ -37,7 +37,8 @@ def lbfgs(objective: lb.Objective, *, memory: Count = 20) -> Iterates:
 
     Liu and Nocedal (1989); Andrew and Gao (2007).
     """
-    method = lb.numerics.LimitedMemory(objective, memory)
+    kind = lb.numerics.OrthantWise if objective.l1 else lb.numerics.LimitedMemory
+    method = kind(objective.size, memory)
     point, length = objective.at(objective.start()), 1.0
     while length:
         point, length = method.step(objective, point)

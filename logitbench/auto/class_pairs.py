@@ -1,0 +1,236 @@
+"""A Hessian that is sparse in the classes.
+
+A row has curvature only in the few classes that it gives much probability. So the pairs of a row and a class
+whose probability p is above a threshold t are kept; each other pair is drawn with the chance p / t, and then
+counts as t. With these shares q in place of p, a row's Hessian is diag(q) - qq' / sum(q), and a product with
+the whole Hessian touches a few pairs of each row.
+"""
+
+import numpy as np
+
+from logitbench.auto.sampling import evenly_spread
+from logitbench.kernels import Array, Indices, bare_kernel, index, inlined, kernel
+from logitbench.kernels.lines import line_add, line_dot
+from logitbench.kernels.simd import load, multiply_add, prefetch, repeat, store, width
+from logitbench.kernels.threads import add_in_parts, in_parts
+from logitbench.problem import Design, Objective
+from logitbench.problem.dense import four_dots, four_from
+
+LARGEST_THRESHOLD = (
+    0.2  # beyond it whole rows are left out instead, or a drawn pair would rival the likeliest
+)
+BLOCK = 64
+
+
+class ClassPairs:
+    """The pairs of the row rows[r] are those from starts[r] to starts[r + 1]."""
+
+    def __init__(
+        self, objective: Objective, residuals: Array, thresholds: Array, room: int, seed: int
+    ) -> None:
+        """A pair's threshold is its row's, made smaller for a class that is rarer than the mean."""
+        self._design: Design = objective.design
+        n, classes, loss = objective.n_samples, objective.n_classes, objective.loss
+        rows, starts = np.empty(n, np.intp), np.zeros(n + 1, np.intp)
+        self._classes, self._shares = np.empty(room + classes, np.int32), np.empty(room + classes)
+        rarity = np.clip(classes * loss.class_shares, 1e-6, 1.0)
+        count = _draw(
+            rows,
+            starts,
+            self._classes,
+            self._shares,
+            residuals,
+            loss.y,
+            loss.weights,
+            thresholds,
+            rarity,
+            seed,
+        )
+        self._rows, self._starts, self.count = rows[:count], starts[: count + 1], int(starts[count])
+        self._shape = classes, objective.n_features
+        self._work = self.count * objective.nnz / n
+        if objective.is_sparse:
+            # Class by class, so that one class's coefficients stay in the cache.
+            self._order = np.argsort(
+                self._classes[: self.count].astype(np.min_scalar_type(classes)), kind="stable"
+            )
+            self._pair_rows = np.repeat(self._rows, np.diff(self._starts))
+
+    def times(self, vector: Array) -> Array:
+        """The Hessian times a flat vector, in the vector's precision."""
+        count = self._shape[0] * self._shape[1]
+        self._design.meter.work += 2 * self._work
+        return self._spread(vector[:count].reshape(self._shape), vector[count:], len(vector))
+
+    def diagonal_sums(self, dtype: type) -> tuple[Array, Array]:
+        """Each class's sum of curvature * x, and of curvature."""
+        self._design.meter.work += self._work
+        classes, p = self._shape
+        sums = self._spread(np.empty((0, p), dtype), np.empty(0, dtype), classes * (p + 1))
+        return sums[: classes * p].reshape(classes, p), sums[classes * p :].astype(np.float64)
+
+    def _spread(self, coef: Array, intercept: Array, size: int) -> Array:
+        """With no `coef`, each pair's value is its own curvature."""
+        out, values, design = np.zeros(size, coef.dtype), np.empty(self.count), self._design
+        pairs = self._starts, self._classes, self._shares
+        if not design.is_sparse:
+            arguments = design.matrix, self._rows, *pairs, coef, intercept, values, self._shape[0]
+            return add_in_parts(self._work / 4, len(self._rows), _dense_spread, out, *arguments)
+        lines, chosen = design.lines, (self._order, self._pair_rows, self._classes)
+        if len(coef):
+            in_parts(self._work, self.count, _sparse_margins, values, *lines, *chosen, coef)
+        _mix_rows(values, *pairs, intercept, len(coef) > 0)
+        in_parts(self._work, self._shape[0], _sparse_spread, out, *lines, *chosen, values, *self._shape)
+        return out
+
+
+@kernel
+def _draw(
+    rows: Indices,
+    starts: Indices,
+    classes: Indices,
+    shares: Array,
+    residuals: Array,
+    y: Indices,
+    weights: Array,
+    thresholds: Array,
+    rarity: Array,
+    seed: int,
+) -> int:
+    """Systematic sampling: a row's chances are added up, and each whole number passed draws a class."""
+    outputs, n = residuals.shape
+    drawn, scratch = np.empty((outputs, BLOCK), np.float32), np.empty((3, BLOCK), np.float32)
+    inverses, limits, levels = scratch[0], scratch[1], scratch[2]
+    count = pairs = 0
+    one, zero = np.float32(1.0), np.float32(0.0)
+    for top in range(0, n, BLOCK):
+        first, size = index(top), index(min(BLOCK, n - top))
+        for b in range(size):
+            inverses[b] = 1.0 / max(weights[first + b], 1e-30)
+            limits[b] = min(thresholds[first + b], LARGEST_THRESHOLD)
+            levels[b] = evenly_spread((top + np.intp(b)) * (2 * seed + 1) + seed)
+        for k in range(outputs):
+            own = np.float32(rarity[k])
+            for b in range(size):
+                p = np.float32(residuals[k, first + b]) * inverses[b] + (one if y[first + b] == k else zero)
+                limit = limits[b] * own
+                level = levels[b] + (p / limit if p < limit else zero)
+                drawn[k, b] = p if p >= limit else limit if level >= one else zero
+                levels[b] = level - one if level >= one else level
+        for b in range(size):
+            i = first + b
+            chance = LARGEST_THRESHOLD / max(thresholds[i], LARGEST_THRESHOLD)
+            if pairs + outputs > len(classes) or evenly_spread(np.intp(i) * 7919 + seed * n) >= chance:
+                continue
+            weight = weights[i] / chance
+            for k in range(outputs):
+                classes[index(pairs)], shares[index(pairs)] = k, weight * drawn[k, b]
+                pairs += 1 if drawn[k, b] > 0.0 else 0
+            if pairs > starts[count] + 1 and weight > 0.0:
+                rows[count], starts[count + 1] = i, pairs
+                count += 1
+            pairs = starts[count]  # one class alone has no curvature
+    return count
+
+
+@inlined
+def _mix(
+    values: Array, first: int, stop: int, classes: Indices, shares: Array, intercept: Array, is_product: bool
+) -> None:
+    """One row's values u become q * (u - the mean of u under q); or else, the diagonal of its Hessian."""
+    total = mean = 0.0
+    for at in range(index(first), index(stop)):
+        values[at] = values[at] + intercept[index(classes[at])] if len(intercept) else values[at]
+        total += shares[at]
+        mean += shares[at] * values[at] if is_product else 0.0
+    inverse = 1.0 / total
+    for at in range(index(first), index(stop)):
+        values[at] = shares[at] * (values[at] - mean * inverse if is_product else 1.0 - shares[at] * inverse)
+
+
+@bare_kernel
+def _dense_spread(
+    out: Array,
+    X: Array,
+    rows: Indices,
+    starts: Indices,
+    classes: Indices,
+    shares: Array,
+    coef: Array,
+    intercept: Array,
+    values: Array,
+    outputs: int,
+    start: int,
+    stop: int,
+) -> None:
+    """out[class] += value * [x, 1], where the values are a row's Hessian times its margins."""
+    p, lanes = X.shape[1], width(out)
+    for r in range(start, stop):
+        i, first, last = rows[r], starts[r], starts[r + 1]
+        for j in range(0, p if r + 2 < stop else 0, 64 // X.itemsize):
+            prefetch(X, rows[r + 2] * p + j)
+        for at in range(first, last if len(coef) else first, 4):
+            four = four_from(at, last)
+            chosen = classes[four[0]], classes[four[1]], classes[four[2]], classes[four[3]]
+            values[four[0]], values[four[1]], values[four[2]], values[four[3]] = four_dots(
+                out, coef, chosen, X, i
+            )
+        _mix(values, first, last, classes, shares, intercept, len(coef) > 0)
+        for at in range(first, last):
+            by, place = repeat(out, values[at]), classes[at] * p
+            for j in range(0, p, lanes):
+                x = load(out, X, i * p + j, p - j)
+                store(out, place + j, p - j, multiply_add(by, x, load(out, out, place + j, p - j)))
+            if len(out) > outputs * p:
+                out[outputs * p + classes[at]] += values[at]
+
+
+@bare_kernel
+def _sparse_margins(
+    out: Array,
+    values: Array,
+    indices: Indices,
+    starts: Indices,
+    order: Indices,
+    rows: Indices,
+    classes: Indices,
+    coef: Array,
+    start: int,
+    stop: int,
+) -> None:
+    for at in order[start:stop]:
+        out[at] = line_dot(values, indices, starts[rows[at]], starts[rows[at] + 1], coef[classes[at]])
+
+
+@bare_kernel
+def _mix_rows(
+    values: Array, starts: Indices, classes: Indices, shares: Array, intercept: Array, is_product: bool
+) -> None:
+    for r in range(len(starts) - 1):
+        _mix(values, starts[r], starts[r + 1], classes, shares, intercept, is_product)
+
+
+@bare_kernel
+def _sparse_spread(
+    out: Array,
+    values: Array,
+    indices: Indices,
+    starts: Indices,
+    order: Indices,
+    rows: Indices,
+    classes: Indices,
+    by: Array,
+    outputs: int,
+    p: int,
+    start: int,
+    stop: int,
+) -> None:
+    """out[class] += by * [x, 1], for the classes from `start` to `stop`"""
+    for at in order:
+        k = classes[at]
+        if start <= k < stop:
+            line_add(
+                values, indices, starts[rows[at]], starts[rows[at] + 1], by[at], out[k * p : (k + 1) * p]
+            )
+            if len(out) > outputs * p:
+                out[outputs * p + k] += by[at]

@@ -1,0 +1,80 @@
+"""One fit by `auto`, at one strength."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from logitbench.auto.candidates import Solution
+from logitbench.auto.method import Step
+from logitbench.auto.parts import Part
+from logitbench.auto.simplified import Simplified
+from logitbench.auto.solver import FIRST_AIM, Solver
+from logitbench.kernels import Array, Indices
+from logitbench.kernels.threads import own_threads
+from logitbench.problem import Objective
+
+THINNING = 8  # one row in this many is kept
+ROWS_A_COLUMN = 4  # a class keeps at least so many rows for each column, or else all
+MOST_KEPT = 0.25  # of the rows: with more, the thinned fit is not worth it
+SAMPLING_ERROR = 0.2  # times the entries of w for each row kept: about what leaving the others out costs
+STREAM_WIDTH = 1e-13  # of the null cost: where iterates that nobody has asked to stop are as good as they get
+
+
+def improve(solution: Solution, width: float, aim: float | None = None) -> Iterator[None]:
+    """Bring a solution's bounds within `width` if the fast methods can, pausing after each step and proof.
+
+    In between proofs its cost is not known. `aim` is the gap to try for first.
+    """
+    objective = solution.part.whole
+    solver = Solver(objective)
+    if solver.plan.thins and not np.count_nonzero(solution.w[: objective.n_coefficients]):
+        for step in _thinned_steps(objective):
+            solution.w, solution.estimate, solution.steps = step.w, step.cost, solution.steps + 1
+            yield
+    for _, latest in solver.settle([solution], width, FIRST_AIM * width if aim is None else aim):
+        if latest:
+            solution.part, solution.w, solution.cost = solver.part, latest.w, np.inf
+            solution.estimate = latest.cost
+        yield
+
+
+def fastest_iterates(objective: Objective) -> Iterator[Array]:
+    """The iterates of `auto`, from the warm start or the null model, until they stop gaining."""
+    simplified = Simplified(objective)
+    problem = simplified.problem
+    start = problem.null_model() if objective.warm_start is None else simplified.inward(objective.warm_start)
+    solution = Solution(problem.alpha, Part(problem), start)
+    pauses, shown = improve(solution, STREAM_WIDTH * problem.null_cost), None
+    while True:
+        with own_threads(objective.nnz):
+            has_ended = next(pauses, True)
+        if solution.w is not shown:
+            shown = solution.w
+            yield simplified.outward(solution.part.widen(shown))
+        if has_ended:
+            return
+
+
+def _thinned_steps(objective: Objective) -> Iterator[Step]:
+    """A fit on every eighth row, to about the error that leaving the others out causes."""
+    counts = np.bincount(objective.y, minlength=objective.n_classes)
+    strides = np.clip(counts // (ROWS_A_COLUMN * objective.n_features), 1, THINNING)
+    if not (counts / strides).sum() < MOST_KEPT * objective.n_samples:
+        return
+    rows = _every_few(objective.y, strides)
+    weights = objective.loss.weights[rows] * strides[objective.y[rows]]
+    # With uneven weights, a few heavy rows can make the thinned problem another one altogether.
+    if not weights.sum() ** 2 > ROWS_A_COLUMN * objective.size * weights.dot(weights):
+        return
+    part = objective.on(objective.design.rows(rows), y=objective.y[rows], sample_weight=weights)
+    solver = Solver(part)
+    if solver.plan.columns == "all":
+        aim = SAMPLING_ERROR * part.size / part.n_samples * min(1.0, objective.null_cost)
+        yield from solver.steps(part, part.null_model(), aim)
+
+
+def _every_few(y: Indices, strides: Indices) -> Indices:
+    """Of each class, about one row in every `strides[class]`."""
+    if (strides == THINNING).all():
+        return np.arange(0, len(y), THINNING)
+    return (np.arange(len(y)) % strides[y] == 0).nonzero()[0]

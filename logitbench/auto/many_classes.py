@@ -1,0 +1,240 @@
+"""Truncated Newton for many classes, with a Hessian that is sparse in them.
+
+Beyond a few copies of w it holds one array of margins, in single precision for as long as that serves.
+"""
+
+from collections.abc import Iterator
+from math import inf, isfinite
+
+import numpy as np
+
+from logitbench.auto.class_pairs import ClassPairs
+from logitbench.auto.lbfgs import fits_single, in_single_precision
+from logitbench.auto.method import Method, Step, fitted_gap
+from logitbench.auto.progress import Progress
+from logitbench.auto.sampling import leverages, rows_are_alike
+from logitbench.kernels import Array
+from logitbench.kernels.vectors import add, dot, moved
+from logitbench.methods.conjugate_gradients import Operator, conjugate_gradients
+from logitbench.methods.diagonal import Diagonal, centred_moments
+from logitbench.methods.lbfgs import OrthantWise
+from logitbench.methods.line_search import wolfe_length
+from logitbench.problem import Objective
+from logitbench.problem.loss import SoftmaxLoss
+from logitbench.problem.penalty import Penalty
+
+# Newton's steps overshoot where the probabilities have far to go, so a fit from nothing follows a short path.
+FIRST_L2, FIRST_L1 = 0.03, 0.3  # of a class's curvature along all columns; of the steepest slope
+EASING, MOST_STAGES = 3.0, 7
+CLASSES_A_PAIR, LEAST_PAIRS, MOST_PAIRS = (
+    18,
+    3.0,
+    8.0,
+)  # for each row, so that a product is a tenth of a gradient
+PAIRS_AN_ENTRY = 12  # more than this for each entry of w would make the Hessian little better
+HARMLESS = 0.03  # of l2: a pair with less curvature than this need not be kept
+INTERCEPT_DAMPING = 1e-3  # for a class whose few pairs were not drawn
+ACCURACY, MAX_PRODUCTS, L1_MEMORY = 0.3, 30, 5
+PROBE_SHARE, LEAST_PROBE, PROBE_MARGINS = 8, 400, 400_000  # the rows on which a step's length is found
+BACKTRACKS, SHORTER = 6, 0.3
+SINGLE_NOISE, DOUBLE_NOISE = 3e-7, 1e-13  # of a cost
+PATIENCE = 6  # steps in which neither the cost nor the gap gains
+CAUTION = 2.0  # a step is final if it would reach the aim with this much less gain than the last
+
+
+class ManyClasses(Method):
+    def __init__(self, objective: Objective, strengths: int) -> None:
+        self._exact = objective.design.laid_out(by_rows=True)
+        self._rounded = in_single_precision(objective.on(self._exact))
+        self._dtype: type = np.float32 if fits_single(objective.design) else np.float64
+        self._residuals = np.empty((objective.n_outputs, objective.n_samples), self._dtype)
+        n, classes, weights = objective.n_samples, objective.n_classes, objective.loss.weights
+        rounded = objective.on(self._rounded)
+        self._variances = centred_moments(rounded, weights)[1][None]
+        importance = weights if rows_are_alike(objective) else weights * leverages(rounded, weights / classes)
+        self._importance = np.maximum(importance / importance.mean(), 1e-30)
+        self._probe_rows = np.arange(
+            0, n, max(1, min(PROBE_SHARE, n // LEAST_PROBE), n * classes // PROBE_MARGINS)
+        )
+        self._probe_rows = self._probe_rows if weights[self._probe_rows].any() else np.arange(n)
+        self._probe = rounded.on_rows(self._probe_rows)
+        a_row = min(max(classes / CLASSES_A_PAIR, LEAST_PAIRS), MOST_PAIRS)
+        self._budget = min(a_row * n, max(PAIRS_AN_ENTRY * objective.size, 0.5 * n))
+        self._draws = 0
+
+    def distrust(self) -> None:
+        self._dtype, self._rounded = np.float64, self._exact
+
+    def steps(self, objective: Objective, start: Array, aim: float) -> Iterator[Step]:
+        w, is_cold = start, not np.count_nonzero(start[: objective.n_coefficients])
+        loss, gradient = self._evaluate(objective, w)
+        stages = self._stages(objective, gradient) if is_cold else []
+        progress, last_gap, before = Progress(), inf, objective.design.meter.work
+        while isfinite(loss):
+            gap = fitted_gap(objective, w, gradient, loss)
+            cost = loss + sum(objective.regulariser.parts(w))
+            if gap <= aim:
+                yield Step(w, cost, True, gradient, room=self._room(objective))
+                return
+            passes = (objective.design.meter.work - before) / (objective.nnz * objective.n_outputs + 1)
+            if progress.idle_steps(gap) > PATIENCE or progress.is_behind(objective, w, gap, aim, passes):
+                return
+            if progress.idle_steps(gap) > 1 and self._dtype is np.float32:
+                self.distrust()
+                loss, gradient = self._evaluate(objective, w)
+            is_eased, penalty = not stages, stages.pop() if stages else objective.regulariser
+            direction = self._direction(objective, penalty, w, gradient)
+            length = self._length(penalty, w, gradient, direction)
+            if is_eased and progress.steps and self._gap_after(objective, gap, last_gap, progress) <= aim:
+                yield Step(moved(w, length, direction), cost, True, gradient, room=self._room(objective))
+                return
+            w, loss, gradient = self._advance(objective, penalty, w, loss, direction, length)
+            new_cost, last_gap = loss + sum(objective.regulariser.parts(w)), gap
+            progress.add(cost - new_cost if is_eased else cost, self._noise * cost)
+            yield Step(w, new_cost)
+
+    @staticmethod
+    def _gap_after(objective: Objective, gap: float, last_gap: float, progress: Progress) -> float:
+        """The proof evaluates a final step anyway, so one that should reach the aim is not evaluated here."""
+        return CAUTION * gap * gap / last_gap if objective.alpha else progress.last_gain
+
+    @property
+    def _noise(self) -> float:
+        return SINGLE_NOISE if self._dtype is np.float32 else DOUBLE_NOISE
+
+    def _room(self, objective: Objective) -> Array | None:
+        """Under l1 a proof needs the residuals' every digit."""
+        return None if objective.l1 and self._dtype is np.float32 else self._residuals
+
+    def _evaluate(self, objective: Objective, w: Array) -> tuple[float, Array]:
+        """The loss and its gradient. The residuals are left in their array."""
+        if self._residuals.dtype != self._dtype:
+            self._residuals = np.empty(self._residuals.shape, self._dtype)
+        problem, residuals = objective.on(self._rounded), self._residuals
+        coef, intercept = problem.split(w)
+        if np.count_nonzero(coef) or not np.array_equal(w, objective.null_model()):
+            problem.design.times(coef.astype(self._dtype, copy=False), intercept, residuals)
+            return problem.loss.evaluate(residuals, residuals), problem.pull_back(residuals)
+        residuals[:] = intercept[:, None] if len(intercept) else 0.0
+        return problem.loss.evaluate(residuals, residuals), objective.null_gradient()
+
+    def _stages(self, objective: Objective, gradient: Array) -> list[Penalty]:
+        """Stronger penalties to go through first, the strongest last."""
+        l1, l2, count = objective.regulariser
+        if l1:
+            excess = FIRST_L1 * float(np.abs(gradient[:count]).max()) / l1
+        else:
+            first = FIRST_L2 * float(self._variances.sum()) / objective.n_classes
+            l2 = max(l2, first / (2 * EASING) ** MOST_STAGES)
+            excess = first / l2 if l2 else 0.0
+        if not EASING < excess < inf:
+            return []
+        factors = np.geomspace(1, excess, min(round(np.log(excess) / np.log(EASING)), MOST_STAGES) + 1)[1:-1]
+        return [Penalty(l1 * factor, l2 * factor, count) for factor in factors.tolist()]
+
+    def _direction(self, objective: Objective, penalty: Penalty, w: Array, loss_gradient: Array) -> Array:
+        count, outputs, dtype = penalty.coefficients, objective.n_outputs, self._dtype
+        self._draws += 1
+        thresholds = self._threshold(objective, penalty.l2) / self._importance
+        room = int(2 * self._budget) + 2 * objective.n_samples
+        pairs = ClassPairs(objective.on(self._rounded), self._residuals, thresholds, room, self._draws)
+        means, totals = pairs.diagonal_sums(dtype)
+        damping = INTERCEPT_DAMPING * totals.sum() * np.maximum(objective.loss.class_shares, 1e-6) + 1e-30
+        totals += damping
+        means *= (1 / totals if objective.fit_intercept else 0 * totals)[:, None].astype(dtype)
+        diagonal = Diagonal(means, self._variances, totals, 1 / totals, penalty.l2)
+
+        def times(vector: Array) -> Array:
+            product = pairs.times(vector.astype(dtype, copy=False)).astype(vector.dtype, copy=False)
+            add(product[:count], penalty.l2, vector[:count])
+            product[count:] += (damping * vector[count:]) if objective.fit_intercept else 0.0
+            return product
+
+        def precondition(vector: Array) -> Array:
+            """Softmax ignores what the classes have in common, and the diagonal does not know it."""
+            scaled = diagonal(vector)
+            for part in (scaled[:count].reshape(outputs, -1), scaled[count:]):
+                part -= np.add.reduce(part) / outputs
+            return scaled
+
+        gradient = penalty.smooth_gradient(w, loss_gradient)
+        if penalty.l1:
+            return _l1_direction(times, diagonal, penalty, w, gradient)
+        step, _ = conjugate_gradients(times, gradient.astype(dtype), precondition, ACCURACY, MAX_PRODUCTS)
+        step = step.astype(np.float64, copy=False)
+        if penalty.l2:  # the best common part is none
+            step[:count].reshape(outputs, -1)[:] -= objective.split(w)[0].mean(axis=0)
+        return step
+
+    def _threshold(self, objective: Objective, l2: float) -> float:
+        """The one that draws about the budget of pairs."""
+        rows = self._probe_rows
+        weights = np.maximum(objective.loss.weights[rows], 1e-300)
+        self._probe_residuals = self._residuals[:, rows] * (self._probe.loss.weights / weights)
+        some = slice(None, None, 1 + len(rows) // 200)
+        sizes = np.abs(self._residuals[:, rows[some]]) / weights[some]
+        curvatures = sizes * np.maximum(1 - sizes, 0) * self._importance[rows[some]]
+        budget = self._budget * curvatures.shape[1] / objective.n_samples
+        threshold = float(curvatures.sum()) / budget + 1e-30
+        for _ in range(3):
+            threshold *= max(float(np.minimum(curvatures, threshold).sum()) / threshold / budget, 0.1)
+        return max(threshold, HARMLESS * l2 * objective.n_samples / (float(self._variances.sum()) + 1e-300))
+
+    def _length(self, penalty: Penalty, w: Array, gradient: Array, direction: Array) -> float:
+        """The slope at the start is known from all rows; how it changes is estimated on a few."""
+        loss, before = self._probe.loss, self._probe_residuals
+        assert isinstance(loss, SoftmaxLoss)
+        z = np.log(np.maximum(loss.probabilities(before), 1e-30))
+        change = self._probe.z(direction.astype(self._dtype)).astype(np.float64)
+        penalty_slope, penalty_curvature, longest = penalty.along(w, direction)
+        slope = dot(gradient, direction) + penalty_slope
+        if not slope < 0:
+            return 0.0
+        residuals = np.empty_like(z)
+        value = loss.evaluate(z, residuals)
+        tilt = slope - loss.along(residuals, change)[0]
+
+        def trial(length: float) -> tuple[float, float, float]:
+            rise = loss.evaluate(moved(z, length, change), residuals) - value
+            new_slope, curvature, _ = loss.along(residuals, change)
+            rise += length * (tilt + 0.5 * length * penalty_curvature)
+            return rise, new_slope + tilt + length * penalty_curvature, curvature + penalty_curvature
+
+        return wolfe_length(trial, slope, 1.0, min(longest, 2.0), 0.2, DOUBLE_NOISE * value)
+
+    def _advance(
+        self, objective: Objective, penalty: Penalty, w: Array, loss: float, direction: Array, length: float
+    ) -> tuple[Array, float, Array]:
+        """The new w, with its loss and gradient. A step that raises the cost on all rows is shortened."""
+        cost = loss + sum(penalty.parts(w))
+        for _ in range(BACKTRACKS):
+            new = moved(w, length, direction)
+            new_loss, gradient = self._evaluate(objective, new)
+            if new_loss + sum(penalty.parts(new)) <= cost * (1 + self._noise):
+                return new, new_loss, gradient
+            length *= SHORTER
+        return w, *self._evaluate(objective, w)
+
+
+def _l1_direction(times: Operator, diagonal: Diagonal, penalty: Penalty, w: Array, gradient: Array) -> Array:
+    """Towards the minimum of the quadratic model plus the l1 term, by orthant-wise L-BFGS on that model."""
+    method, x, total = OrthantWise(len(w), L1_MEMORY, diagonal), w, 0.0
+    for products in range(1, MAX_PRODUCTS + 1):
+        direction, slopes = method.direction(penalty, x, gradient)
+        if products == 1:  # what crosses zero depends on the length, so that is found first
+            direction *= -dot(slopes, direction) / (dot(direction, times(direction)) or inf)
+        step = method.within_orthant(penalty, x, direction, slopes)
+        product = times(step)
+        slope, curvature = dot(slopes, step), dot(step, product)
+        if not slope < 0 < curvature:
+            break
+        best, longest = -slope / curvature, penalty.along(x, step)[2]
+        # Only a whole step takes its entries all the way to zero, so that is preferred while it gains enough.
+        length = 1.0 if longest == 1 and best > 0.7 else min(best, longest)
+        x, gradient = moved(x, length, step), moved(gradient, length, product)
+        method.learn(step, product)
+        gain = -length * (slope + 0.5 * length * curvature)
+        total += gain
+        if products > 2 and products * gain <= ACCURACY * total:
+            break
+    return x - w

@@ -1,0 +1,60 @@
+"""What the methods of `auto` have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import inf
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from logitbench.kernels import Array
+from logitbench.problem import Objective, Point
+
+if TYPE_CHECKING:
+    from logitbench.auto.sampling import HessianSample
+
+
+class Step(NamedTuple):
+    """An iterate. A final one is believed to be as good as was asked, which only a proof can confirm."""
+
+    w: Array
+    cost: float  # about F(w)
+    is_final: bool = False
+    loss_gradient: Array | None = None  # of a final step: about that at w
+    # If w is a Newton step from this point, with this Hessian, the probabilities that it aims at prove more.
+    newton: tuple[Point, HessianSample] | None = None
+    room: Array | None = None  # for the residuals at w, where another such array would be too much memory
+
+
+class Method:
+    """A method keeps what it learns of one design, and so can go on at another strength."""
+
+    def __init__(self, objective: Objective, strengths: int) -> None:
+        """`strengths` says about how many it will be asked to solve."""
+
+    def steps(self, objective: Objective, start: Array, aim: float) -> Iterator[Step]:
+        """Steps towards a gap of `aim`. They end with a final one, or where another method would do
+        better."""
+        raise NotImplementedError
+
+    def predict(self, objective: Objective, w: Array, loss_gradient: Array, last: Array) -> Array:
+        """A start, from a guess at a w and its gradient, and the solution at the last strength."""
+        if not objective.l1:
+            return w
+        has_crossed = w * last <= 0
+        has_crossed[objective.n_coefficients :] = False
+        return np.where(has_crossed, 0.0, w)
+
+    def distrust(self) -> None:
+        """A final step has fallen well short of its aim."""
+
+
+def fitted_gap(objective: Objective, w: Array, loss_gradient: Array, loss: float) -> float:
+    """About the gap that the fitted probabilities would prove. The loss stands in for its curvature."""
+    if not objective.alpha:
+        return inf
+    of_intercepts = loss_gradient[objective.n_coefficients :]
+    return objective.regulariser.slack(w, loss_gradient, loss) + of_intercepts.dot(of_intercepts) / (
+        loss or 1.0
+    )

@@ -1,0 +1,156 @@
+"""Newton's method with a sampled Hessian, which is corrected by BFGS and built anew when that pays."""
+
+from collections.abc import Iterator
+from math import inf, isfinite
+
+import numpy as np
+
+from logitbench.auto import costs
+from logitbench.auto.method import Method, Step
+from logitbench.auto.sampling import ALIKE, drift, leverages, rows_are_alike, sample_hessian
+from logitbench.kernels import Array
+from logitbench.methods.cholesky import LEAST_DAMPING
+from logitbench.methods.line_search import line_search, scaled_step
+from logitbench.methods.quadratic import Minimum, QuadraticModel
+from logitbench.methods.quasi_newton import Corrections
+from logitbench.methods.working_set import promising_entries
+from logitbench.problem import Objective, Point
+from logitbench.problem.hessian import hessian_from
+
+SINGLE_DAMPING = 1e-6  # just above the rounding error of a Hessian in single precision
+SINGLE_WORK = 30_000  # nanoseconds: a cheaper Hessian gains nothing from single precision
+FIT_SAMPLE, PATH_SAMPLE = 0.5, 3.0  # in gradients: a sample that costs no more than this is not made smaller
+REGRET = 6.0  # iterations lost for each one taken with a curvature that is wholly out of date
+SETTLED = 0.2  # with less drift than this, a slow step is the sample's fault
+SLOW = 0.3  # a gain above this share of the last is not Newton's convergence
+SHORT_STEP, NO_STEP = 0.2, 1e-3
+ESCALATIONS = 5  # each triples the sample
+FAR = 0.02  # of the cost: a step that gains more than this will need a line search
+MEMORY = 8
+ROUNDING = 1e-13  # of the cost: no step can make the gap smaller
+NEW_ENTRIES, NEARLY = 60, 0.75  # zeros that get a row in the Hessian: see `promising_entries`
+ROUGH = 1e-3  # the share of the gain that an l1 step may miss, unless it can be the last
+LAST_STEP = 1e4  # in aims: after a gain below this, the next step can be the last
+# What a step's gain leaves of the gap, beyond the sample's noise: from drift, curving, and all else.
+OF_DRIFT, OF_CURVING, OF_ANYTHING = 4.0, 10.0, 0.01
+
+
+class SampledNewton(Method):
+    def __init__(self, objective: Objective, strengths: int) -> None:
+        self._iteration = costs.gradient(objective)
+        self._sample_price = self._iteration * (PATH_SAMPLE if strengths > 1 else FIT_SAMPLE)
+        self._model: QuadraticModel | None = None
+        self._leverage: Array | None = None
+        self._corrections: Corrections | None = None
+        self._escalations, self._regret, self._price = 0, 0.0, 0.0
+
+    def predict(self, objective: Objective, w: Array, loss_gradient: Array, last: Array) -> Array:
+        if self._model is None:
+            return super().predict(objective, w, loss_gradient, last)
+        return self._model.minimum(objective, w, loss_gradient, last).w
+
+    def distrust(self) -> None:
+        self._escalations += 1
+        self._leverage, self._regret = None, inf
+
+    def steps(self, objective: Objective, start: Array, aim: float) -> Iterator[Step]:
+        point, limit = objective.evaluate(start), self._escalations + ESCALATIONS
+        last_gain, slow_steps = inf, 0
+        accuracy = 0.0 if self._model else ROUGH
+        while self._escalations <= limit and isfinite(point.cost):
+            found = self._minimum(objective, point, aim, accuracy)
+            if found is None or not isfinite(found[0].gain):
+                return
+            minimum, moved = found
+            if aim and self._gap_after(objective, point, minimum, moved) <= aim:
+                yield Step(
+                    minimum.w, point.cost - minimum.gain, True, minimum.loss_gradient, (point, self._sample)
+                )
+                return
+            old, direction = point, self._direction(objective, point, minimum)
+            search = line_search if minimum.gain > FAR * point.cost else scaled_step
+            point, length = search(objective, old, direction)
+            yield Step(point.w, point.cost)
+            self._learn(objective, old, point)
+            self._regret += REGRET * (1 - point.cost / old.cost) if length else 0.0
+            accuracy = 0.0 if minimum.gain < LAST_STEP * aim else ROUGH
+            if moved < SETTLED and not (minimum.gain < SLOW * last_gain and length > SHORT_STEP):
+                slow_steps += 1
+            last_gain = minimum.gain
+            if not length or (length < NO_STEP and moved < SETTLED) or slow_steps > 2 + self._price:
+                if not length and not moved and self._escalations and not self._sample.noise:
+                    return  # the Hessian was exact, so only rounding is left
+                self.distrust()
+                slow_steps = 0
+
+    def _minimum(
+        self, objective: Objective, point: Point, aim: float, accuracy: float
+    ) -> tuple[Minimum, float] | None:
+        """That of the model, and the drift since it was built. None if it would be too large."""
+        w, gradient = point.w, objective.loss_gradient(point)
+        if self._model is not None:
+            moved = drift(objective, self._built_at, point.residuals)
+            self._regret += REGRET * moved
+            if self._regret < self._price:
+                minimum = self._model.minimum(objective, w, gradient, w, accuracy)
+                if minimum.outside <= 0 or minimum.outside * (point.cost - point.smooth) < aim * objective.l1:
+                    return minimum, moved
+        model = self._build(objective, point)
+        return (model.minimum(objective, w, gradient, w, accuracy), 0.0) if model else None
+
+    def _build(self, objective: Objective, point: Point) -> QuadraticModel | None:
+        entries = promising_entries(objective, point.w, objective.loss_gradient(point), NEARLY, NEW_ENTRIES)
+        size = len(entries)
+        if not 0 < size <= costs.LARGEST_MATRIX:
+            return None
+        term = costs.term(objective, size)
+        budget = max(costs.OVERSAMPLING * size, self._sample_price / term) * 3**self._escalations
+        if self._leverage is None and budget < objective.n_samples * objective.n_outputs:
+            is_plain = not self._escalations and rows_are_alike(objective)
+            curvatures = objective.loss.curvatures(point.residuals).mean(axis=0)
+            self._leverage = ALIKE if is_plain else leverages(objective, curvatures)
+        leverage = ALIKE if self._leverage is None else self._leverage
+        self._sample = sample_hessian(objective, point.residuals, leverage, budget)
+        terms = len(self._sample.rows)
+        single = not (self._escalations or objective.is_sparse) and terms * term > SINGLE_WORK
+        self._damping = SINGLE_DAMPING if single else LEAST_DAMPING
+        hessian = hessian_from(objective, self._sample.terms(), entries, self._damping, single)
+        self._model, self._built_at = QuadraticModel.of(objective, hessian, entries), point.residuals
+        self._price, self._regret = costs.hessian(objective, size, terms) / self._iteration, 0.0
+        self._corrections = None
+        return self._model
+
+    def _gap_after(self, objective: Objective, point: Point, minimum: Minimum, moved: float) -> float:
+        """About the gap that the step's own probabilities would prove."""
+        gain = abs(minimum.gain)
+        gap = gain * (
+            self._sample.noise + OF_DRIFT * moved**2 + OF_CURVING * gain / (point.cost or 1) + OF_ANYTHING
+        )
+        if objective.l1:
+            # A slope that is left costs its share of the l1 term. Damping leaves one in proportion to
+            # the step.
+            left = max(minimum.violation, minimum.outside) + self._damping * (gain * point.loss) ** 0.5
+            gap += max(
+                left / objective.l1 * max(point.cost - point.smooth, gain) - ROUNDING * point.cost, 0.0
+            )
+        return gap
+
+    def _direction(self, objective: Objective, point: Point, minimum: Minimum) -> Array:
+        """To the model's minimum, with the BFGS corrections if they keep the signs."""
+        assert self._model
+        plain = minimum.w - point.w
+        if self._corrections is None or not minimum.keeps_signs or minimum.violation > 1e-6 * objective.l1:
+            return plain
+        if not objective.l1:
+            return self._corrections.solve(-objective.gradient(point), self._model.solve)
+        free = point.w != 0
+        free[objective.n_coefficients :] = True
+        downhill = -objective.regulariser.steepest(point.w, objective.gradient(point)) * free
+        corrected = self._corrections.solve(downhill, self._model.solve, free)
+        crosses = (point.w + corrected) * point.w < 0
+        return plain if np.count_nonzero(crosses[: objective.n_coefficients]) else corrected
+
+    def _learn(self, objective: Objective, old: Point, new: Point) -> None:
+        if self._price > 1:  # or else the next step will have a new Hessian anyway
+            self._corrections = self._corrections or Corrections(objective.size, MEMORY)
+            self._corrections.add(new.w - old.w, objective.gradient(new) - objective.gradient(old))

@@ -1,0 +1,55 @@
+"""How `auto` will go about a problem. The plan follows from its shape, sparsity and penalty alone."""
+
+from typing import Literal, NamedTuple
+
+from logitbench.auto import costs
+from logitbench.problem import Objective
+
+MethodName = Literal["newton", "lbfgs", "many classes"]
+Columns = Literal["all", "working set", "row space"]
+
+CHEAP_HESSIAN = 8.0  # in gradients: Newton's few steps then beat the many of any other method
+CHEAP_ROW_SPACE = 25.0  # in gradients: about what a fit on all columns would take
+MOST_REUSE = 8.0  # along a path, one Hessian serves up to so many strengths
+STRENGTHS_A_REUSE = 5.0
+MANY_CLASSES = 5  # from here on a row has curvature in few enough of them to gain from it
+PATH_COLUMNS = 32  # with more, the early part of a dense path gains from leaving most of them out
+THINNING_VALUES = 300_000  # in a smaller X, a first fit on some of the rows saves less than it costs
+ROOMY_MARGINS = 2_000_000  # with more, the other methods' float64 arrays of margins take too much memory
+
+
+class Plan(NamedTuple):
+    columns: Columns  # what the methods are given; a part of the columns gets methods of its own
+    methods: tuple[MethodName, ...]  # each hands over to the next if it falls behind
+    thins: bool  # whether a fit from nothing begins with one on a few of the rows
+
+
+def plan_for(objective: Objective, strengths: int = 1) -> Plan:
+    """`strengths` is the length of the path, or 1 for a single fit."""
+    methods = methods_for(objective, objective.size, strengths)
+    is_dense_path = strengths > 1 and not objective.is_sparse and objective.n_features > PATH_COLUMNS
+    columns: Columns = "all"
+    if objective.l1 and (methods[0] != "newton" or is_dense_path):
+        columns = "working set"
+    elif objective.l2 and not objective.l1 and _row_space_is_cheap(objective, strengths):
+        columns = "row space"
+    return Plan(columns, methods, columns == "all" and objective.nnz > THINNING_VALUES)
+
+
+def methods_for(objective: Objective, entries: int, strengths: int) -> tuple[MethodName, ...]:
+    """`entries` says about how many entries of w will not be zero."""
+    has_many_classes = objective.n_classes >= MANY_CLASSES
+    matrix_free: MethodName = "many classes" if has_many_classes else "lbfgs"
+    reuse = min(max(strengths / STRENGTHS_A_REUSE, 1.0), MOST_REUSE)
+    is_cheap = costs.hessian(objective, entries) < CHEAP_HESSIAN * reuse * costs.gradient(objective)
+    is_roomy = not has_many_classes or objective.n_samples * objective.n_outputs < ROOMY_MARGINS
+    if is_cheap and is_roomy:
+        return ("newton", matrix_free) if objective.size > entries else ("newton",)
+    return (matrix_free, "newton") if entries <= costs.LARGEST_MATRIX else (matrix_free,)
+
+
+def _row_space_is_cheap(objective: Objective, strengths: int) -> bool:
+    is_wide = 2 * objective.n_samples**2 < objective.nnz
+    return is_wide and costs.row_space(objective) < CHEAP_ROW_SPACE * strengths**0.5 * costs.gradient(
+        objective
+    )

@@ -1,0 +1,115 @@
+"""Newton's method with the exact Hessian and the most careful proof. It is slow, and fails least."""
+
+from collections.abc import Iterator
+from math import inf, isfinite
+from time import perf_counter
+from typing import Literal
+
+import numpy as np
+
+from logitbench.auto.candidates import Solution
+from logitbench.auto.parts import Part
+from logitbench.certificate.curvature import LARGEST_MATRIX, curvature_bound
+from logitbench.certificate.dual import ROUNDING
+from logitbench.certificate.separation import (
+    log_odds,
+    separated,
+    separates_all,
+    with_ruled_out,
+    wrong_classes,
+)
+from logitbench.methods.line_search import line_search
+from logitbench.methods.newton import newton_step
+from logitbench.problem import Array, Indices, Objective, Point
+
+Separation = Literal["none", "quasi", "complete"]
+
+MAX_STEPS = 300
+PATIENCE = 3  # steps that gain nothing at either end
+USEFUL_GAIN = 0.01  # of the width that is asked for
+# An outlier's row holds the curvature until its margin is about twice the logarithm of its size, and
+# each step
+# adds about 1 to that margin. Such a step gains nothing, and is not idle.
+TRAVELLING = 0.25
+SURE = 1e-290  # a residual below this is no longer travelling
+NEAR = 100.0  # in widths: a step that gains more than this is too early for a proof
+FLATNESS = 0.01
+SEPARATED_GROWTH = 2.0
+
+
+class ExactNewton:
+    def __init__(self, objective: Objective, deadline: float = inf) -> None:
+        self._objective, self._deadline = objective, deadline
+        self.separation: tuple[Separation, int] = "none", 0
+
+    def narrow(self, solution: Solution, width: float) -> Iterator[None]:
+        """Improve the solution until it is proven to be within `width` or stops gaining, pausing at
+        each step."""
+        objective, idle = self._objective, 0
+        point = objective.evaluate(solution.part.widen(solution.w))
+        if not point.cost <= objective.null_cost:
+            point = objective.evaluate(objective.null_model())
+        for _ in range(MAX_STEPS):
+            before = point.cost - solution.lower_bound
+            point, bound, is_travelling = self._step(point, width)
+            solution.part, solution.w, solution.cost = Part(objective), point.w, point.cost
+            solution.lower_bound, solution.steps = max(solution.lower_bound, bound), solution.steps + 1
+            yield
+            # With no penalty, a cost near zero says nothing yet of whether there is a minimiser.
+            is_decided = objective.alpha or solution.lower_bound or self.separation[0] == "complete"
+            idle = 0 if is_travelling or before - solution.width > USEFUL_GAIN * width else idle + 1
+            if (solution.width <= width and is_decided) or idle >= PATIENCE:
+                return
+
+    def _step(self, point: Point, width: float) -> tuple[Point, float, bool]:
+        """The next point, a lower bound, and whether some margin is still on its way."""
+        objective = self._objective
+        if not objective.alpha and separates_all(objective, point):
+            self.separation = "complete", int(np.count_nonzero(objective.loss.weights))
+            return objective.evaluate(SEPARATED_GROWTH * point.w), 0.0, True
+        step = newton_step(objective, point, LARGEST_MATRIX)
+        change = objective.z(step)
+        w = line_search(objective, point, step, change=change, flatness=FLATNESS)[0].w
+        new = objective.evaluate(w)  # afresh, since a long step in a flat direction can lose every digit
+        new = new if new.cost <= point.cost * (1 + 1e-12) else point
+        bound = self._bound(point, change) if point.cost - new.cost < NEAR * width else 0.0
+        is_travelling = bool((np.abs(new.z - point.z) > TRAVELLING)[np.abs(point.residuals) > SURE].any())
+        return new, max(bound - self._cost_error(new), 0.0), is_travelling
+
+    def _bound(self, point: Point, change: Array) -> float:
+        """From the probabilities that the step aims at. Separated rows get their labels instead."""
+        objective = self._objective
+        if objective.alpha:
+            return self._aimed_bound(point, change)
+        if objective.size > LARGEST_MATRIX:
+            return 0.0
+        bound = self._aimed_bound(point, change)
+        if bound and self._live_classes(point).sum() == wrong_classes(objective).sum():
+            return bound  # every class keeps some probability in every row, so none is separated
+        ruled_out = separated(objective, point, self._deadline - perf_counter())
+        if not ruled_out.any():
+            return bound
+        point = with_ruled_out(objective, point.w, log_odds(objective, point.z), ruled_out)
+        bound = max(bound, self._aimed_bound(point, objective.z(newton_step(objective, point))))
+        if bound:
+            self.separation = "quasi", int(ruled_out.any(axis=0).sum())
+        return bound
+
+    def _aimed_bound(self, point: Point, change: Array) -> float:
+        objective = self._objective
+        if not objective.alpha:
+            moves = np.abs(log_odds(objective, change)[self._live_classes(point)])
+            if not moves.max(initial=0.0) <= TRAVELLING:
+                return 0.0
+        dual = point.residuals + objective.loss.hessian_operator(point.residuals)(change)
+        return curvature_bound(objective, point.w, dual)
+
+    def _live_classes(self, point: Point) -> Indices:
+        return wrong_classes(self._objective) & (log_odds(self._objective, point.z) > np.log(SURE))
+
+    def _cost_error(self, point: Point) -> float:
+        """What the rounding of the margins can do to the cost."""
+        objective = self._objective
+        sizes = objective.on(objective.design.cut(abs(objective.design.matrix))).z(np.abs(point.w))
+        error = ROUNDING * float(np.vdot(np.abs(point.residuals), sizes))
+        return error if isfinite(error) else inf

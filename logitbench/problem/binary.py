@@ -1,0 +1,42 @@
+"""Kernels of the loss with two classes: log(1 + exp(-z)) for the label 1, and log(1 + exp(z)) for 0."""
+
+import numpy as np
+
+from logitbench.kernels import Array, Indices, bare_kernel, index
+from logitbench.kernels.elementary import x_log_x
+from logitbench.kernels.pointwise import logistic
+
+
+@bare_kernel
+def evaluate(z: Array, y: Indices, weights: Array, residuals: Array, start: int, stop: int) -> float:
+    """residuals = weights * (sigmoid(z) - y). Returns weights @ losses."""
+    total = 0.0
+    for i in range(index(start), index(stop)):
+        loss, slope = logistic(z[0, i], y[i])
+        total += weights[i] * loss
+        residuals[0, i] = weights[i] * slope
+    return total
+
+
+@bare_kernel
+def along(residuals: Array, y: Indices, weights: Array, change: Array) -> tuple[float, float, float]:
+    """The sums of r u, of weight p(1 - p) u^2 and of |r u|, for the residuals r and the change u."""
+    slope = second = terms = 0.0
+    for i in range(len(y)):
+        size, u = abs(residuals[0, i]), change[0, i]
+        slope += residuals[0, i] * u
+        second += size * abs(1.0 - size / (weights[i] + 1e-300)) * u * u
+        terms += size * abs(u)
+    return slope, second, terms
+
+
+@bare_kernel
+def entropies(out: Array, residuals: Array, y: Indices, weights: Array, shares: Array) -> None:
+    """-weights @ (q log q + (1 - q) log(1 - q)), where q is the probability of the wrong class."""
+    for b in range(len(out)):
+        total, lowest, of_first, of_second = 0.0, 0.0, shares[b, 0], shares[b, 1]
+        for i in range(len(y)):
+            wrong = (-of_first if y[i] else of_second) * residuals[b, 0, i] / (weights[i] + 1e-300)
+            lowest += 0.0 if (wrong >= 0.0) & (wrong <= 1.0 + 1e-15) else -np.inf
+            total -= weights[i] * (x_log_x(wrong) + x_log_x(1.0 - wrong))
+        out[b] = total + lowest

@@ -1,0 +1,164 @@
+"""The weighted mean log loss as a function of the margins z.
+
+Its derivatives by the margins are the residuals: weight * (probability - 1 for the label, else 0). They hold
+the probabilities, so everything else about the loss at a point follows from them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from math import log
+from typing import Any
+
+import numpy as np
+
+from logitbench.kernels import Array, Indices
+from logitbench.kernels.threads import in_parts
+from logitbench.problem import binary, softmax
+from logitbench.problem.design import Design
+
+TINY = 1e-300  # stands in for a weight of zero in a divisor
+LEAST_SHARE = 1e-30  # stands in for a class with no weight, whose intercept would be -inf
+
+
+class Loss:
+    """`weights` sum to 1."""
+
+    largest_curvature: float
+    _kernels: Any
+
+    def __init__(self, y: Indices, weights: Array, n_classes: int) -> None:
+        self.y, self.weights, self.n_classes = y, weights, n_classes
+
+    @staticmethod
+    def of(y: Indices, weights: Array, n_classes: int) -> Loss:
+        return (BinaryLoss if n_classes == 2 else SoftmaxLoss)(y, weights, n_classes)
+
+    def block(self, start: int, stop: int) -> Loss:
+        """What a range of the rows adds to this loss."""
+        if stop - start == len(self.y):
+            return self
+        return type(self)(self.y[start:stop], self.weights[start:stop], self.n_classes)
+
+    @cached_property
+    def class_shares(self) -> Array:
+        return np.bincount(self.y, self.weights, self.n_classes)
+
+    @cached_property
+    def prior_margins(self) -> Array:
+        """Those of the best model that sees no columns."""
+        return self.outputs(np.log(np.maximum(self.class_shares, LEAST_SHARE)))
+
+    @cached_property
+    def prior_entropy(self) -> float:
+        """That model's loss."""
+        return -sum(share * log(share) for share in self.class_shares.tolist() if share > 0)
+
+    def null_correlations(self, design: Design, fit_intercept: bool) -> Array:
+        """residuals @ X at that model, or at w = 0 if there is no intercept."""
+        raise NotImplementedError
+
+    def evaluate(self, z: Array, residuals: Array) -> float:
+        """The loss. Fills `residuals`, which for more than two classes may be `z` itself."""
+        return sum(
+            in_parts(2 * z.size, len(self.y), self._kernels.evaluate, z, self.y, self.weights, residuals)
+        )
+
+    def along(self, residuals: Array, change: Array) -> tuple[float, float, float]:
+        """The slope along a change of margins, the second derivative, and the size of the slope's terms."""
+        return self._kernels.along(residuals, self.y, self.weights, change)
+
+    def entropies(self, residuals: Array, shares: Array) -> Array:
+        """For each of a stack of residuals, the mean entropy of the probabilities that they stand for, once
+        the wrong classes' are scaled by that member's `shares`. It is -inf if they are no probabilities."""
+        out = np.zeros(len(residuals))
+        self._kernels.entropies(out, residuals, self.y, self.weights, shares)
+        return out
+
+    def curvatures(self, residuals: Array) -> Array:
+        """The diagonal of each row's Hessian: weight * p(1 - p), in which |residual| = weight * (p or
+        1 - p)."""
+        sizes = np.abs(residuals)
+        return sizes * np.maximum(1.0 - sizes / np.maximum(self.weights, TINY), 0.0)
+
+    def hessian_operator(self, residuals: Array) -> Callable[[Array], Array]:
+        """Multiplies each row's change of margins by that row's Hessian."""
+        raise NotImplementedError
+
+    def pairs(self, residuals: Array) -> Iterator[tuple[int, int, Array]]:
+        """Outputs k > l, with a weight for each row. A row's Hessian sums weight * (e_k - e_l)(e_k - e_l)'.
+
+        l is -1 for the first of two classes, whose margin is always zero.
+        """
+        raise NotImplementedError
+
+    def class_margins(self, z: Array) -> Array:
+        """A margin for every class."""
+        raise NotImplementedError
+
+    def outputs(self, class_margins: Array) -> Array:
+        """The inverse of `class_margins`."""
+        raise NotImplementedError
+
+
+class BinaryLoss(Loss):
+    """One output: the log odds of the second class."""
+
+    largest_curvature, _kernels = 0.25, binary
+
+    def null_correlations(self, design: Design, fit_intercept: bool) -> Array:
+        probability = self.class_shares[1] if fit_intercept else 0.5
+        return design.transposed_times((self.weights * (probability - self.y))[None])
+
+    def hessian_operator(self, residuals: Array) -> Callable[[Array], Array]:
+        return self.curvatures(residuals).__mul__
+
+    def pairs(self, residuals: Array) -> Iterator[tuple[int, int, Array]]:
+        yield 0, -1, self.curvatures(residuals)[0]
+
+    def class_margins(self, z: Array) -> Array:
+        return np.vstack([np.zeros_like(z), z])
+
+    def outputs(self, class_margins: Array) -> Array:
+        return class_margins[1:] - class_margins[:1]
+
+
+class SoftmaxLoss(Loss):
+    """An output for each class. A row's Hessian is weight * (diag(p) - pp')."""
+
+    largest_curvature, _kernels = 0.5, softmax
+
+    def null_correlations(self, design: Design, fit_intercept: bool) -> Array:
+        sums = design.group_sums(self.y, self.weights, self.n_classes)
+        probabilities = self.class_shares[:, None] if fit_intercept else 1 / self.n_classes
+        return probabilities * sums.sum(axis=0) - sums
+
+    def probabilities(self, residuals: Array) -> Array:
+        out = residuals / np.maximum(self.weights, TINY)
+        out[self.y, np.arange(len(self.y))] += 1.0
+        return np.maximum(out, 0.0, out=out)
+
+    def hessian_operator(self, residuals: Array) -> Callable[[Array], Array]:
+        probabilities = self.probabilities(residuals)
+        weighted, rows = probabilities * self.weights, np.arange(len(self.y))
+        likeliest = probabilities.argmax(axis=0)
+
+        def times(change: Array) -> Array:
+            change = change - change[likeliest, rows]  # or else a probability near 1 would cost the digits
+            change -= np.einsum("ki,ki->i", probabilities, change)
+            return np.multiply(change, weighted, out=change)
+
+        return times
+
+    def pairs(self, residuals: Array) -> Iterator[tuple[int, int, Array]]:
+        probabilities = self.probabilities(residuals)
+        for high in range(1, self.n_classes):
+            weighted = self.weights * probabilities[high]
+            yield from ((high, low, weighted * probabilities[low]) for low in range(high))
+
+    def class_margins(self, z: Array) -> Array:
+        return z
+
+    def outputs(self, class_margins: Array) -> Array:
+        return class_margins
