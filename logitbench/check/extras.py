@@ -14,6 +14,7 @@ from logitbench.check.observation import TARGET_GAP, Fault
 from logitbench.contract import CrossValidation, Fit, Fold, PathFit, Refusal, Solver
 from logitbench.optimum import Optimum, certify_optimum
 from logitbench.problem import Array, Objective
+from logitbench.trial.judge import Judge
 
 ALPHAS = ALPHA * np.array([1.0, 0.3, 0.1])
 FOLDS = 3
@@ -30,7 +31,7 @@ class _Point(NamedTuple):
     optimum: Optimum
 
     def gap(self, w: Array) -> float:
-        return self.optimum.gap(self.objective.value(w)) if np.isfinite(w).all() else np.inf
+        return Judge(self.objective, self.optimum).gap(w)
 
 
 def _point(objective: Objective, alpha: float) -> _Point:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from logitbench.problem import Array, Indices, Objective
+from logitbench.problem import Array, Centring, Indices, Objective
 
 BLOCK_VALUES = 2_000_000  # the most margins, or dense coefficients, that are held at once
 FEW_NONZEROS = 0.1  # with a smaller share of them, a sparse product beats one with dense coefficients
@@ -75,10 +75,20 @@ def path_costs(
     if held_out is not None:
         weights[1, held_out], weights[0, held_out] = weights[0, held_out], 0.0
     with np.errstate(all="ignore"):
+        objective, points = _without_offsets(objective, points)
         losses = _summed_losses(objective, points, weights) / weights.sum(axis=1, keepdims=True)
         absolute, squares = abs(points.coefs).sum(axis=1), (points.coefs**2).sum(axis=1)
         costs = losses[0] + alphas * (objective.l1_ratio * absolute + (1 - objective.l1_ratio) / 2 * squares)
     return _finite_or_inf(costs), None if held_out is None else _finite_or_inf(losses[1])
+
+
+def _without_offsets(objective: Objective, points: Points) -> tuple[Objective, Points]:
+    """The same problem and models, less any offset in a column that is large enough to cost digits."""
+    centring = Centring(objective)
+    if centring.problem is objective:
+        return objective, points
+    moved = (centring.inward(points.w(objective, index)) for index in range(len(points.intercepts)))
+    return centring.problem, Points(points.coefs, np.array([objective.split(w)[1] for w in moved]))
 
 
 def _summed_losses(objective: Objective, points: Points, weights: Array) -> Array:

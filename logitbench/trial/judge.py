@@ -38,7 +38,10 @@ class Judge:
         offset: Array | None = None,
     ) -> None:
         """With `offset`, the solver was given X - offset. It is judged on X all the same."""
+        from logitbench.problem import Centring  # slow to import, and a host loads this package too
+
         self.is_disproved = False
+        self._centring = Centring(objective)  # a large offset in a column would cost the judge its digits
         self._objective, self._optimum, self._offset = objective, optimum, offset
         self._held_out = objective if test is None else test
 
@@ -54,7 +57,8 @@ class Judge:
     def cost(self, w: Array) -> float:
         """Infinite, never NaN, for an iterate that has diverged."""
         with np.errstate(all="ignore"):
-            cost = float(self._objective.value(w)) if np.isfinite(w).all() else inf
+            w = self._centring.inward(w)
+            cost = float(self._centring.problem.value(w)) if np.isfinite(w).all() else inf
         return cost if isfinite(cost) else inf
 
     def gap(self, w: Array) -> float:

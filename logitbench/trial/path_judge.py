@@ -49,7 +49,7 @@ class PathJudge:
         """A judge of the iterates at each strength. They share one copy of the leg's rows."""
         rows = on_leg(self.objective, leg)
         for point, alpha in enumerate(leg.alphas):
-            yield Judge(rows.fresh(alpha=alpha), leg.optimum(point), offset=self._offset)
+            yield Judge(rows.with_penalty(alpha, rows.l1_ratio), leg.optimum(point), offset=self._offset)
 
 
 def on_leg(objective: Objective, leg: Leg, layout: str | None = None) -> Objective:

@@ -1,13 +1,17 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from scipy import sparse
 from sklearn.metrics import log_loss
 
 import logitbench as lb
+from logitbench.optimum import Optimum
 from logitbench.tasks import path_costs as module
 from logitbench.tasks.folds import stratified_folds
 from logitbench.tasks.path_costs import Points, path_costs
 from logitbench.tasks.selection import chosen_point
+from logitbench.trial.judge import Judge
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
@@ -32,6 +36,20 @@ def test_the_costs_are_scikit_learns_log_loss_and_the_penalty(
         penalty = alpha * (l1_ratio * np.abs(coef).sum() + (1 - l1_ratio) / 2 * (coef**2).sum())
         assert costs[i] == pytest.approx(log_loss(y[10:], shares[10:], sample_weight=weights[10:]) + penalty)
         assert validation[i] == pytest.approx(log_loss(y[:10], shares[:10], sample_weight=weights[:10]))
+
+
+def test_a_column_of_time_stamps_costs_the_judges_no_digits():
+    rng = np.random.default_rng(0)
+    plain, y = rng.integers(-9, 9, (50, 2)).astype(float), np.arange(50) % 2
+    objective = lb.Objective(plain + np.array([1.7e12, 0]), y, alpha=0.1)
+    coef = np.array([0.3, -0.1])
+    intercept = -coef[0] * 1.7e12
+    left_over = float(Fraction(intercept) + Fraction(coef[0]) * Fraction(1.7e12))
+    exact = log_loss(y, 1 / (1 + np.exp(-plain @ coef - left_over))) + 0.1 * coef @ coef / 2
+    w = objective.pack(coef, intercept)
+    (on_path,), _ = path_costs(objective, Points.of_iterate(objective, w), np.array([0.1]), None)
+    alone = Judge(objective, Optimum(w, exact, exact, 1.0)).cost(w)
+    assert [on_path, alone] == pytest.approx([exact, exact], rel=1e-13)
 
 
 def test_a_path_of_the_wrong_length_is_refused():
