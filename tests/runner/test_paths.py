@@ -144,9 +144,7 @@ def test_an_l1_path_starts_at_zero_and_a_slow_solver_times_out(tmp_path):
 def test_a_column_of_time_stamps_disproves_no_bound(tmp_path):
     stamped = np.column_stack([X[:, :4], 1.7e12 + RNG.integers(0, 10, 90)])
     penalties = ["l2", {"penalty": "l2", "path": {"Cs": CS}, "cv": FOLDS}]
-    suite = written(
-        datasets={"X": stamped, "y": Y}, penalties=penalties, solvers="estimator", target_gap=1e-6
-    )
+    suite = written(datasets={"X": stamped, "y": Y}, penalties=penalties, solvers="auto", target_gap=1e-6)
     table = measure(suite, [RIVALS], out=tmp_path).table
     assert list(table["status"]) == ["converged"] * 2
     assert table.eval("certified and final_cost >= lower_bound - 1e-14").all()
