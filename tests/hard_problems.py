@@ -113,11 +113,11 @@ class Judge:
 
     def centred(self, coef, intercept):
         origin = [Fraction(value) for value in self.origin]
-        exact = (
+        exact = [
             Fraction(b) + sum(Fraction(w) * x for w, x in zip(row, origin, strict=True) if w and x)
             for row, b in zip(coef.tolist(), intercept.tolist(), strict=True)
-        )
-        return np.array([float(value) for value in exact])
+        ]
+        return np.array([float(value - (exact[0] if len(exact) > 1 else 0)) for value in exact])
 
     def loss(self, margins, shares):
         by_class = np.hstack([0 * margins, margins]) if self.classes == 2 else margins

@@ -24,11 +24,16 @@ class Solution:
     lower_bound: float = 0.0
     correlations: Array | None = None  # about the loss's gradient at w, for the coefficients of all columns
     steps: int = 0
+    rounding: float = 0.0  # about the part of the width that the proof's allowance for rounding takes up
     estimate: float = inf  # of the cost, while that is not known
 
     @property
     def width(self) -> float:
         return self.cost - self.lower_bound
+
+    def take(self, part: Part, step: Step) -> None:
+        self.part, self.w, self.cost, self.estimate = part, step.w, inf, step.cost
+        self.steps += 1
 
 
 class Candidates:
@@ -39,8 +44,7 @@ class Candidates:
         self._duals: Array | None = None
 
     def add(self, solution: Solution, step: Step) -> None:
-        """The solution takes the step's w now, and its cost and bound in `prove`."""
-        solution.part, solution.w, solution.cost = self._part, step.w, inf
+        """The solution has taken the step. It gets its cost and its bound in `prove`."""
         if self._duals is None:
             objective = self._part.objective
             has_room = step.room is not None and self._count == 1
@@ -56,7 +60,8 @@ class Candidates:
         self._solutions.append(solution)
         self._samples.append(sample)
 
-    def prove(self) -> None:
+    def prove(self, width: float) -> None:
+        """`width` is the one that is hoped for."""
         assert self._duals is not None
         part, solutions = self._part, self._solutions
         duals, alphas = self._duals[: len(solutions)], np.array([solution.alpha for solution in solutions])
@@ -71,11 +76,14 @@ class Candidates:
         # The margins have rounding errors too, which the costs are allowed in full.
         terms = (sizes.reshape(len(ws), objective.n_outputs, -1) @ part.largest).max(axis=1)
         lower = np.maximum(bounds.lower - bounds.errors * terms, 0.0)
-        for solution, cost, bound, correlations in zip(
-            solutions, costs.tolist(), lower.tolist(), bounds.correlations, strict=True
-        ):
-            solution.cost, solution.correlations = cost, correlations
-            solution.lower_bound = max(solution.lower_bound, bound)
+        for at, solution in enumerate(solutions):
+            solution.cost, solution.correlations = costs.item(at), bounds.correlations[at]
+            solution.lower_bound = max(solution.lower_bound, lower.item(at))
+            solution.rounding = bounds.errors.item(at) * terms.item(at)
+            if solution.width > width:
+                solution.rounding += _price_of_error(
+                    part.whole, solution, bounds.errors.item(at), losses.item(at)
+                )
 
     def _losses(self, objective: Objective, ws: Array, duals: Array) -> Array:
         """Also completes the dual points."""
@@ -97,3 +105,12 @@ class Candidates:
                 else:
                     duals[member, :, rows] = residuals
         return losses
+
+
+def _price_of_error(whole: Objective, solution: Solution, error: float, loss: float) -> float:
+    """About what the bound loses if each correlation is off by `error` times its column's largest value."""
+    errors, alpha = error * whole.design.largest, solution.alpha
+    if whole.l1_ratio < 1:
+        return whole.n_outputs * float(errors @ errors) / (2 * alpha * (1 - whole.l1_ratio))
+    share = float(errors.max()) / alpha
+    return share * (solution.cost - loss) + share * share * loss

@@ -8,6 +8,7 @@ from logitbench.problem.hessian import term_work
 
 LARGEST_MATRIX = 4000  # rows of a Hessian that may be formed
 OVERSAMPLING = 20  # terms of a sampled Hessian for each of its rows, at least
+HESSIAN_CALLS = 2.0  # the Python around one, in iterations
 L1_SOLVE = 3.0  # the active-set method takes about so many factorisations' time with a new Hessian
 
 
@@ -44,7 +45,10 @@ def hessian(objective: Objective, size: int, terms: float | None = None) -> floa
     pairs = objective.n_classes * (objective.n_classes - 1) / 2
     terms = min(terms or OVERSAMPLING * size, objective.n_samples * min(pairs, objective.n_outputs))
     solving = PRICES.matrix_entry * size**2 + PRICES.factor * size**3
-    building = PRICES.calls * (1 + pairs) + PRICES.margin * objective.n_samples * objective.n_outputs
+    scattering = min(pairs, terms) * PRICES.matrix_entry * (size / objective.n_outputs) ** 2
+    building = (
+        HESSIAN_CALLS * PRICES.calls + PRICES.margin * objective.n_samples * objective.n_outputs + scattering
+    )
     return building + terms * term(objective, size) + (L1_SOLVE if objective.l1 else 1) * solving
 
 

@@ -29,13 +29,9 @@ def improve(solution: Solution, width: float, aim: float | None = None) -> Itera
     solver = Solver(objective)
     if solver.plan.thins and not np.count_nonzero(solution.w[: objective.n_coefficients]):
         for step in _thinned_steps(objective):
-            solution.w, solution.estimate, solution.steps = step.w, step.cost, solution.steps + 1
+            solution.take(solution.part, step)
             yield
-    for _, latest in solver.settle([solution], width, FIRST_AIM * width if aim is None else aim):
-        if latest:
-            solution.part, solution.w, solution.cost = solver.part, latest.w, np.inf
-            solution.estimate = latest.cost
-        yield
+    yield from solver.settle([solution], width, FIRST_AIM * width if aim is None else aim)
 
 
 def fastest_iterates(objective: Objective) -> Iterator[Array]:

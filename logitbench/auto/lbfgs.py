@@ -38,17 +38,17 @@ def fits_single(design: Design) -> bool:
 
 class PreconditionedLbfgs(Method):
     def __init__(self, objective: Objective, strengths: int) -> None:
-        self._design = in_single_precision(objective)
+        self._exact, self._design = objective.design, in_single_precision(objective)
         # Each pair costs about as much as four values of X for each entry of w.
         self._memory = min(max(objective.nnz // objective.n_features // 2, LEAST_MEMORY), MOST_MEMORY)
         self._diagonal: Diagonal | None = None
+        self._built_at = np.empty((0, 0))
 
     def distrust(self) -> None:
-        self._design = None  # type: ignore[assignment]
+        self._design = self._exact
 
     def steps(self, objective: Objective, start: Array, aim: float) -> Iterator[Step]:
-        is_rounded = self._design is not None and self._design is not objective.design
-        problem = objective.on(self._design) if is_rounded else objective
+        problem = objective if self._design is self._exact else objective.on(self._design)
         point = problem.evaluate(start)
         kind = OrthantWise if objective.l1 else LimitedMemory
         method = kind(objective.size, self._memory, self._guess(problem, point))

@@ -5,6 +5,7 @@ Beyond a few copies of w it holds one array of margins, in single precision for 
 
 from collections.abc import Iterator
 from math import inf, isfinite
+from typing import Any
 
 import numpy as np
 
@@ -39,6 +40,7 @@ PROBE_SHARE, LEAST_PROBE, PROBE_MARGINS = 8, 400, 400_000  # the rows on which a
 BACKTRACKS, SHORTER = 6, 0.3
 SINGLE_NOISE, DOUBLE_NOISE = 3e-7, 1e-13  # of a cost
 PATIENCE = 6  # steps in which neither the cost nor the gap gains
+STEP_PRICE = 3.0  # in gradients, at least
 CAUTION = 2.0  # a step is final if it would reach the aim with this much less gain than the last
 
 
@@ -46,7 +48,7 @@ class ManyClasses(Method):
     def __init__(self, objective: Objective, strengths: int) -> None:
         self._exact = objective.design.laid_out(by_rows=True)
         self._rounded = in_single_precision(objective.on(self._exact))
-        self._dtype: type = np.float32 if fits_single(objective.design) else np.float64
+        self._dtype: Any = np.float32 if fits_single(objective.design) else np.float64
         self._residuals = np.empty((objective.n_outputs, objective.n_samples), self._dtype)
         n, classes, weights = objective.n_samples, objective.n_classes, objective.loss.weights
         rounded = objective.on(self._rounded)
@@ -77,7 +79,9 @@ class ManyClasses(Method):
                 yield Step(w, cost, True, gradient, room=self._room(objective))
                 return
             passes = (objective.design.meter.work - before) / (objective.nnz * objective.n_outputs + 1)
-            if progress.idle_steps(gap) > PATIENCE or progress.is_behind(objective, w, gap, aim, passes):
+            if progress.idle_steps(gap) > PATIENCE or progress.is_behind(
+                objective, w, gap, aim, max(passes / 2, STEP_PRICE * progress.steps)
+            ):
                 return
             if progress.idle_steps(gap) > 1 and self._dtype is np.float32:
                 self.distrust()
@@ -141,7 +145,8 @@ class ManyClasses(Method):
         means, totals = pairs.diagonal_sums(dtype)
         damping = INTERCEPT_DAMPING * totals.sum() * np.maximum(objective.loss.class_shares, 1e-6) + 1e-30
         totals += damping
-        means *= (1 / totals if objective.fit_intercept else 0 * totals)[:, None].astype(dtype)
+        shares: Array = 1 / totals if objective.fit_intercept else np.zeros(outputs)
+        means *= shares[:, None].astype(dtype)
         diagonal = Diagonal(means, self._variances, totals, 1 / totals, penalty.l2)
 
         def times(vector: Array) -> Array:

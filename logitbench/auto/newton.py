@@ -114,7 +114,7 @@ class SampledNewton(Method):
         terms = len(self._sample.rows)
         single = not (self._escalations or objective.is_sparse) and terms * term > SINGLE_WORK
         self._damping = SINGLE_DAMPING if single else LEAST_DAMPING
-        hessian = hessian_from(objective, self._sample.terms(), entries, self._damping, single)
+        hessian = hessian_from(objective, [self._sample.terms], entries, self._damping, single)
         self._model, self._built_at = QuadraticModel.of(objective, hessian, entries), point.residuals
         self._price, self._regret = costs.hessian(objective, size, terms) / self._iteration, 0.0
         self._corrections = None

@@ -32,16 +32,18 @@ class Progress:
             self._idle, self._best_gap = 0, gap
         return self._idle
 
-    def is_behind(self, objective: Objective, w: Array, gap: float, aim: float, passes: float = 0.0) -> bool:
+    def is_behind(
+        self, objective: Objective, w: Array, gap: float, aim: float, gradients: float = 0.0
+    ) -> bool:
         """Whether Newton's method would have ended by now, or would end sooner from here.
 
-        `passes` is the work so far, if a step takes more than a gradient's two.
+        `gradients` is the price of the work so far, if a step costs more than one.
         """
         if self.steps < LEAST_STEPS:
             return False
         size = int(np.count_nonzero(w)) if objective.l1 else objective.size
         newton = NEWTON_HESSIANS * costs.hessian(objective, size) / costs.gradient(objective) + LEAST_STEPS
-        spent = max(self.steps, passes / 2)
+        spent = max(self.steps, gradients)
         ahead = self._steps_left(gap / (aim or 1e-10 * objective.null_cost)) * spent / self.steps
         return spent > min(2 * newton, MOST_GRADIENTS) or (spent > 0.3 * newton and ahead > newton)
 

@@ -1,7 +1,6 @@
 """Hessians from a sample of the rows. Each row is drawn by how much it can matter and weighted by 1 / its
 chance, so the estimate has no bias. It only ever shapes a step: gradients and proofs use every row."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -26,11 +25,9 @@ class HessianSample(NamedTuple):
     weights: Array
     noise: float  # the variance of a term's weight, as a share of its square: 0 if all terms are there
 
-    def terms(self) -> Iterator[Terms]:
-        first = 0
-        for high, low, end in self.pairs.tolist():
-            yield high, low, self.rows[first:end], self.weights[first:end]
-            first = end
+    @property
+    def terms(self) -> Terms:
+        return Terms(self.pairs, self.rows, self.weights)
 
     def add_times(self, out: Array, z: Array, by: float) -> None:
         """out += by * each row's sampled Hessian times z"""

@@ -60,7 +60,7 @@ def _doubtful_entries(objective: Objective, w: Array, errors: Array) -> Indices:
     if l2:
         is_doubtful = errors**2 > allowed * l2
     else:
-        is_doubtful = (errors * np.abs(w[:count]).sum() > allowed) | (errors > 0.1 * l1)
+        is_doubtful = (errors * np.abs(w[:count]).sum() > allowed) | (errors**2 > NEGLIGIBLE * l1**2)
     is_doubtful[count:] = True
     return is_doubtful.nonzero()[0]
 
@@ -132,7 +132,9 @@ class _Correction:
         """Whether it leaves the log odds of every live class as they are, up to rounding."""
         objective = self._objective
         coef, intercept = objective.split(direction)
-        is_moved = coef.any(axis=1) | (intercept != 0 if len(intercept) else False)
+        is_moved: Indices = np.logical_or.reduce(coef != 0, axis=1) | (
+            intercept != 0 if len(intercept) else False
+        )
         coef, intercept = coef[is_moved], intercept[is_moved] if len(intercept) else intercept
         classes = is_moved.nonzero()[0] if objective.n_outputs > 1 else np.array([1])
         # One more row, of zeros, stands for all the classes that it does not move.

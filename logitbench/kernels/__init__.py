@@ -24,12 +24,13 @@ Indices = NDArray[Any]
 _REORDER = {"reassoc", "contract", "nsz", "arcp"}
 _modules_with_parts = {"logitbench.kernels.simd"}
 
-index = np.uint64  # numba tests a signed index for being negative, which keeps a loop from vectorising
+# numba tests a signed index for being negative, which keeps a loop from vectorising.
+index: Any = np.uint64
 
 
 def _imported_digests(names: dict[str, Any]) -> bytes:
-    modules = {getattr(value, "__module__", None) for value in names.values() if callable(value)}
-    return b"".join(map(_digest, sorted(modules & _modules_with_parts - {names["__name__"]})))  # type: ignore[type-var,arg-type]
+    modules = {getattr(value, "__module__", "") for value in names.values() if callable(value)}
+    return b"".join(map(_digest, sorted(modules & _modules_with_parts - {names["__name__"]})))
 
 
 @cache
@@ -42,9 +43,8 @@ def _compiled(function: Callable[..., Any], **options: Any) -> Any:
     # numba notices edits only in a kernel's own file, so the files that it calls into go into the cache name.
     function.__qualname__ += f"_{sha256(_imported_digests(function.__globals__)).hexdigest()[:8]}"
     _modules_with_parts.add(function.__module__)
-    compiled = numba.njit(
-        nogil=True, fastmath=_REORDER, error_model="numpy", no_cfunc_wrapper=True, **options
-    )(function)
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    compiled = numba.njit(fastmath=_REORDER, **options)(function)
     with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
         compiled.enable_caching()
     return compiled

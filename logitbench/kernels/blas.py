@@ -1,5 +1,7 @@
 """LAPACK's Cholesky factorisation, for kernels."""
 
+from typing import Any
+
 import numpy as np
 from llvmlite.binding import add_symbol
 from numba import types
@@ -9,7 +11,7 @@ from logitbench.kernels import Array, Indices, inlined
 
 # Called by name and not by address, or the kernel could not be cached.
 add_symbol("logitbench_dpotrf", get_cython_function_address("scipy.linalg.cython_lapack", "dpotrf"))
-_dpotrf = types.ExternalFunction("logitbench_dpotrf", types.void(*[types.uintp] * 5))
+_dpotrf: Any = types.ExternalFunction("logitbench_dpotrf", types.void(*[types.uintp] * 5))
 _LOWER = ord("L")  # Fortran's lower triangle is the upper one in C order
 
 

@@ -54,8 +54,8 @@ def fetch_ahead(values: Array, indices: Indices | None, starts: Indices, order: 
     if step + 8 < len(order):
         prefetch(starts, order[step + 8])
         line = order[step + 4]
-        start = np.intp(starts[line])
-        for offset in range(0, min(np.intp(starts[line + 1]) - start, 128), 8):
+        start = int(np.intp(starts[line]))
+        for offset in range(0, min(int(np.intp(starts[line + 1])) - start, 128), 8):
             prefetch(values, start + offset)
             if indices is not None:
                 prefetch(indices, start + offset)

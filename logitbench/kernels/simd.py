@@ -5,15 +5,16 @@ argument `like` is any array of the precision to compute in. `count` says how ma
 array; lanes beyond it read as zero and are not written.
 """
 
+import os
 from collections.abc import Callable
 from typing import Any
 
 from llvmlite import binding, ir
-from numba import config, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
-_HAS_AVX512 = not config.CPU_NAME and binding.get_host_cpu_features().get("avx512f", False)
+_HAS_AVX512 = not os.environ.get("NUMBA_CPU_NAME") and binding.get_host_cpu_features().get("avx512f", False)
 REGISTER_BITS = 512 if _HAS_AVX512 else 256
 _INT = ir.IntType(32)
 

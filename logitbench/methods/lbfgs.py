@@ -20,10 +20,8 @@ class LimitedMemory:
 
     flatness = 0.1
 
-    def __init__(
-        self, size: int, memory: int, guess: Diagonal | None = None, dtype: type = np.float64
-    ) -> None:
-        self.guess, self._pairs = guess, Corrections(size, memory, dtype)
+    def __init__(self, size: int, memory: int, guess: Diagonal | None = None) -> None:
+        self.guess, self._pairs = guess, Corrections(size, memory)
         self._latest: tuple[float, Array] | None = None  # s'y and y
 
     def step(self, objective: Objective, point: Point) -> tuple[Point, float]:

@@ -17,8 +17,8 @@ class Corrections:
     Nocedal and Wright (2006), algorithm 7.4.
     """
 
-    def __init__(self, size: int, memory: int, dtype: type = np.float64) -> None:
-        self._s, self._y = np.empty((memory, size), dtype), np.empty((memory, size), dtype)
+    def __init__(self, size: int, memory: int) -> None:
+        self._s, self._y = np.empty((memory, size)), np.empty((memory, size))
         self._scalars = np.empty((3, memory))  # s'y, then the recursion's rho and alpha
         self.count = 0
 

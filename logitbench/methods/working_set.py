@@ -23,4 +23,6 @@ def promising_entries(objective: Objective, w: Array, gradient: Array, share: fl
         return np.arange(objective.size)
     is_used = w != 0
     is_used[objective.n_coefficients :] = True
-    return steepest(np.abs(gradient), is_used, share * objective.l1, max(least, np.count_nonzero(is_used)))
+    return steepest(
+        np.abs(gradient), is_used, share * objective.l1, max(least, int(np.count_nonzero(is_used)))
+    )

@@ -59,16 +59,15 @@ def proven_path(
     problem, width = simplified.problem, max(tol, LEAST_TOL) * objective.null_cost
     rows = _Rows(simplified, len(alphas))
     for batch in follow(problem, alphas, width) if isfinite(problem.design.largest.sum()) else ():
-        for solution in batch or ():
+        for solution in batch:
             if not solution.width <= width:
                 exact = ExactNewton(problem.with_penalty(solution.alpha, problem.l1_ratio), deadline)
                 for _ in exact.narrow(solution, width):
                     if perf_counter() > deadline:
                         break
-        if batch:
-            rows.add(batch)
+        rows.add(batch)
         if progress:
-            progress(len(batch or ()))
+            progress(len(batch))
         if deadline < inf and perf_counter() > deadline:
             break
     while rows.count < len(alphas):

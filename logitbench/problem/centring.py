@@ -54,6 +54,8 @@ class Centring:
         coef, intercepts = self.problem.split(w)
         halves = _halves(coef[:, self._columns]), _halves(sign * self._offsets)
         terms = np.hstack([a * b for a in halves[0] for b in halves[1]] + [intercepts[:, None]])
+        if len(terms) > 1:  # softmax ignores what the classes share, which could be as large as the offset
+            terms = np.hstack([terms, np.broadcast_to(-terms[0], terms.shape)])
         intercepts[:] = [fsum(row) if np.isfinite(row).all() else np.nan for row in terms]
         return w
 

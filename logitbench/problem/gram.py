@@ -3,6 +3,8 @@
 A term has a row x, two outputs k > l and a weight. It adds weight * v v', where v holds [x, 1] at the entries
 of k and -[x, 1] at those of l. `places[k, j]` is the Hessian's row for output k and column j, the last column
 being the intercept, or -1 if that entry is left out. So is every entry of the output l = -1.
+Terms come sorted by their outputs: each line of `pairs` holds k, l and where their terms end. The sums go to
+`halves`, in which an entry off the diagonal may lie on either side of it.
 """
 
 import numpy as np
@@ -39,102 +41,129 @@ def _add_products(gram: Array, block: Array, count: int, size: int) -> None:
                 at += lanes if at % stride == left else stride - lanes
 
 
-@bare_kernel
-def dense_gram(
-    gram: Array,
+@inlined
+def _scale_rows(
+    block: Array,
     X: Array,
     columns: Indices,
     origin: Array,
     rows: Indices,
     weights: Array,
-    block: Array,
-    start: int,
+    first: int,
     stop: int,
 ) -> None:
-    """gram += the sum of weight * v v', where v = [x - origin in `columns`, 1], on and above the diagonal.
-
-    It has the precision and the width of `block`, whose rows hold an even number of whole registers.
-    """
+    """Each row of the block becomes sqrt(weight) * [x - origin in `columns`, 1]."""
     size, p = len(columns), X.shape[1]
     floor = SINGLE_FLOOR if block.itemsize == 4 else 0.0
-    for first in range(start, stop, len(block)):
-        count = len(block) if first + len(block) < stop else stop - first
-        for at in range(count):
-            i, root = index(rows[first + at]), np.sqrt(weights[first + at])
-            root = root if root > floor else 0.0
-            if first + at + AHEAD < stop:
-                for j in range(0, p, 64 // X.itemsize):
-                    prefetch(X, rows[first + at + AHEAD] * p + j)
-            if size == p:
-                for j in range(size):
-                    block[at, j] = root * (X[i, j] - origin[j])
-            else:
-                for j in range(size):
-                    block[at, j] = root * (X[i, index(columns[j])] - origin[j])
-            block[at, size] = root
-        _add_products(gram, block, count, size + 1)
+    for term in range(first, stop):
+        at, i, root = index(term - first), index(rows[term]), np.sqrt(weights[term])
+        root = root if root > floor else 0.0
+        for j in range(0, p if term + AHEAD < len(rows) else 0, 64 // X.itemsize):
+            prefetch(X, rows[term + AHEAD] * p + j)
+        if size == p:
+            for j in range(size):
+                block[at, j] = root * (X[i, j] - origin[j])
+        else:
+            for j in range(size):
+                block[at, j] = root * (X[i, index(columns[j])] - origin[index(columns[j])])
+        block[at, size] = root
 
 
-@bare_kernel
-def add_pair(hessian: Array, gram: Array, columns: Indices, places: Indices, high: int, low: int) -> None:
-    """Add the Gram matrix of one pair of outputs to the upper triangle of the Hessian, and clear it."""
-    size = len(columns) + 1
+@inlined
+def _add_pair(halves: Array, gram: Array, columns: Indices, places: Indices, high: int, low: int) -> None:
+    """Add the Gram matrix of one pair of outputs to the Hessian, and clear it."""
+    size = len(columns)
     for a in range(size):
-        column = columns[a] if a < size - 1 else -1
-        for row, direction in ((places[high, column], 1.0), (places[low, column], -1.0)):
+        for side in range(2):
+            row = places[low if side else high, columns[a]]
             for b in range(a if row >= 0 else size, size):
-                other = columns[b] if b < size - 1 else -1
-                same, opposite = places[high, other], places[low, other]
-                value = direction * gram[a, b]
+                same, opposite = places[high, columns[b]], places[low, columns[b]]
+                value = -gram[a, b] if side else gram[a, b]
                 if same >= 0 and (b > a or same >= row):
-                    hessian[row, same] += value
+                    halves[row, same] += value
                 if opposite >= 0 and (b > a or opposite >= row):
-                    hessian[row, opposite] -= value
+                    halves[row, opposite] -= value
         for b in range(gram.shape[1]):
             gram[a, b] = 0.0
 
 
 @bare_kernel
+def dense_terms(
+    halves: Array,
+    X: Array,
+    places: Indices,
+    origin: Array,
+    pairs: Indices,
+    rows: Indices,
+    weights: Array,
+    columns: Indices,
+    room: Array,
+    start: int,
+    stop: int,
+) -> None:
+    """Add a range of the terms, on centred columns, in the precision of `room`.
+
+    `room` is zero, and holds a square Gram matrix and then a block of rows; its width is whole registers.
+    """
+    gram, block, first = room[: room.shape[1]], room[room.shape[1] :], start
+    for pair in range(len(pairs)):
+        high, low, end = pairs[pair, 0], pairs[pair, 1], pairs[pair, 2] if pairs[pair, 2] < stop else stop
+        if end <= first:
+            continue
+        size = 0
+        for j in range(X.shape[1]):
+            columns[size] = j
+            size += 1 if places[high, j] >= 0 or places[low, j] >= 0 else 0
+        columns[size] = X.shape[1]
+        for top in range(first, end, len(block)):
+            bottom = top + len(block) if top + len(block) < end else end
+            _scale_rows(block, X, columns[:size], origin, rows, weights, top, bottom)
+            _add_products(gram, block, bottom - top, size + 1)
+        _add_pair(halves, gram, columns[: size + 1], places, high, low)
+        first = end
+
+
+@bare_kernel
 def sparse_terms(
-    hessian: Array,
+    halves: Array,
     values: Array,
     indices: Indices,
     starts: Indices,
     places: Indices,
-    high: int,
-    low: int,
+    pairs: Indices,
     rows: Indices,
     weights: Array,
+    found: Array,
+    where: Indices,
     start: int,
     stop: int,
 ) -> None:
-    """Add the terms of one pair of outputs. Two spare rows at the end of `hessian` hold a term's v."""
-    size, p = len(hessian) - 2, places.shape[1] - 1
-    found, where = hessian[size], hessian[size + 1].view(np.uint64)
+    """Add a range of the terms. `found` and `where` are room for the non-zeros of a term's v."""
+    p, pair = places.shape[1] - 1, 0
     for term in range(start, stop):
+        while pairs[pair, 2] <= term:
+            pair += 1
         if term + AHEAD < stop:
             prefetch(values, starts[rows[term + AHEAD]])
             prefetch(indices, starts[rows[term + AHEAD]])
         i, count = rows[term], index(0)
-        for output, direction in ((low, -1.0), (high, 1.0)):
-            if output >= 0:
-                for at in range(starts[i], starts[i + 1]):
-                    place = places[index(output), indices[at]]
-                    found[count], where[count] = direction * values[at], place
-                    count += index(1) if place >= 0 else index(0)
-                found[count], where[count] = direction, places[output, p]
-                count += index(1) if places[output, p] >= 0 else index(0)
+        for side in range(2 if pairs[pair, 1] >= 0 else 1):
+            output, direction = index(pairs[pair, side]), -1.0 if side else 1.0
+            for at in range(starts[i], starts[i + 1]):
+                place = places[output, indices[at]]
+                found[count], where[count] = direction * values[at], place
+                count += index(1) if place >= 0 else index(0)
+            found[count], where[count] = direction, places[output, p]
+            count += index(1) if places[output, p] >= 0 else index(0)
         for a in range(count):
             row, weighted = where[a], weights[term] * found[a]
             for b in range(a, count):
-                hessian[row, where[b]] += weighted * found[b]
-    for a in range(hessian.shape[1]):
-        found[a] = where[a] = 0
+                halves[row, where[b]] += weighted * found[b]
 
 
 @bare_kernel
 def finish(out: Array, halves: Array, origin: Array, intercepts: Indices, damping: float) -> None:
-    """out = T'(H + damping * diag H)T, where each off-diagonal entry of H lies on either side in `halves`.
+    """out = T'(H + damping * diag H)T, for the H in `halves`.
 
     T takes a step to the coordinates of the centred columns: it adds origin * coefficient to the intercept.
     `intercepts` has the place of each coefficient's own intercept, and is empty if nothing was centred.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,9 +17,17 @@ from logitbench.problem.loss import SoftmaxLoss
 if TYPE_CHECKING:
     from logitbench.problem.objective import Objective
 
-Terms = tuple[int, int, Indices, Array]  # two outputs, some rows, and their weights: see `gram`
 BLOCK_ROWS = 96  # of dense X, that are scaled at a time
+DENSE_SPEED = 30  # dense multiply-adds in the time of a sparse one
 MANY_CLASSES = 12  # from here on, one product for all pairs of classes is quicker than one for each
+
+
+class Terms(NamedTuple):
+    """As in `gram`."""
+
+    pairs: Indices
+    rows: Indices
+    weights: Array
 
 
 def exact_hessian(
@@ -27,13 +35,14 @@ def exact_hessian(
 ) -> Array:
     """`entries` are in increasing order, and include all intercepts."""
     entries = np.arange(objective.size) if entries is None else entries
-    rows = np.arange(objective.n_samples)
-    if objective.n_classes < MANY_CLASSES:
-        terms = ((high, low, rows, weights) for high, low, weights in objective.loss.pairs(residuals))
-        return hessian_from(objective, terms, entries, damping)
-    own_terms = ((k, -1, rows, weights) for k, weights in enumerate(objective.loss.curvatures(residuals)))
-    hessian = hessian_from(objective, own_terms, entries, damping)
-    return hessian - _between_classes(objective, residuals, entries)
+    loss, n, is_few = objective.loss, objective.n_samples, objective.n_classes < MANY_CLASSES
+    weighted = (
+        loss.pairs(residuals) if is_few else ((k, -1, h) for k, h in enumerate(loss.curvatures(residuals)))
+    )
+    rows = np.arange(n)
+    terms = (Terms(np.array([[high, low, n]]), rows, weights) for high, low, weights in weighted)
+    hessian = hessian_from(objective, terms, entries, damping)
+    return hessian if is_few else hessian - _between_classes(objective, residuals, entries)
 
 
 def _between_classes(objective: Objective, residuals: Array, entries: Indices) -> Array:
@@ -60,52 +69,41 @@ def hessian_from(
     size, (outputs, columns) = len(entries), objective.locate(entries)
     places = np.full((objective.n_outputs + 1, objective.n_features + 1), -1, np.int32)
     places[outputs, columns] = np.arange(size)
-    centred = 0
-    if objective.is_sparse:
-        halves, origin = _sparse_halves(objective, terms, places, size), np.empty(0)
-    else:
+    design, halves, centred = objective.design.laid_out(by_rows=True), np.zeros((size, size)), 0
+    origin = np.zeros(0 if design.is_sparse else design.p)
+    if objective.fit_intercept and not design.is_sparse:
         # An offset would cost digits in the squares, so it is taken off before and put back after.
-        origin = objective.design.probe.medians if objective.fit_intercept else np.zeros(objective.n_features)
-        halves = _dense_halves(objective, terms, places, size, origin, np.float32 if single else np.float64)
-        centred = size - objective.n_outputs if objective.fit_intercept else 0
+        origin, centred = objective.design.probe.medians, size - objective.n_outputs
+
+    def add_sparse(out: Array, some: Terms, start: int, stop: int) -> None:
+        (values, indices, starts), found, where = (
+            design.lines,
+            np.empty(size + 1),
+            np.empty(size + 1, np.uint32),
+        )
+        pairs, rows, weights = some
+        gram.sparse_terms(
+            out, values, indices, starts, places, pairs, rows, weights, found, where, start, stop
+        )
+
+    def add_dense(out: Array, some: Terms, start: int, stop: int) -> None:
+        tile = 2 * REGISTER_BITS // (32 if single else 64)
+        # An odd number of registers in a row spreads the rows over the cache.
+        stride = tile * (min(design.p, size) // tile + 1) + tile // 2
+        room = aligned(
+            stride + min(BLOCK_ROWS, stop - start), stride, np.float32 if single else np.float64, True
+        )
+        (pairs, rows, weights), chosen = some, np.empty(design.p + 1, np.intp)
+        gram.dense_terms(out, design.matrix, places, origin, pairs, rows, weights, chosen, room, start, stop)
+
+    add, speed = (add_sparse, 1) if design.is_sparse else (add_dense, DENSE_SPEED)
+    for some in terms:
+        work = len(some.rows) * term_work(objective, size)
+        design.meter.work += work
+        add_in_parts(work / speed, len(some.rows), add, halves, some)
     out = np.empty((size, size))
     gram.finish(out, halves, origin[columns[:centred]], places[outputs[:centred], -1], damping)
     return out
-
-
-def _dense_halves(
-    objective: Objective, terms: Iterable[Terms], places: Indices, size: int, origin: Array, dtype: type
-) -> Array:
-    design, halves = objective.design.laid_out(by_rows=True), np.zeros((size, size))
-    is_used = places[:, :-1] >= 0
-    widest = min(design.p, size) + 1
-    tile = 2 * REGISTER_BITS // (8 * np.dtype(dtype).itemsize)
-    stride = tile * -(-widest // tile) + tile // 2  # an odd number of registers spreads over the cache
-    products = aligned(stride, stride, dtype, zeroed=True)
-
-    def add_rows(out: Array, columns: Indices, rows: Indices, weights: Array, start: int, stop: int) -> None:
-        block = aligned(min(BLOCK_ROWS, stop - start), stride, dtype, zeroed=True)
-        gram.dense_gram(out, design.matrix, columns, origin[columns], rows, weights, block, start, stop)
-
-    for high, low, rows, weights in terms:
-        columns = (is_used[high] | is_used[low]).nonzero()[0]
-        work = len(rows) * (len(columns) + 1) * (len(columns) + 2) / 2
-        design.meter.work += work
-        if work:
-            add_in_parts(work / 30, len(rows), add_rows, products, columns, rows, weights)
-            gram.add_pair(halves, products, columns, places, high, low)
-    return halves
-
-
-def _sparse_halves(objective: Objective, terms: Iterable[Terms], places: Indices, size: int) -> Array:
-    design, halves = objective.design.laid_out(by_rows=True), np.zeros((size + 2, size + 1))
-    values, indices, starts = design.lines
-    for high, low, rows, weights in terms:
-        work = len(rows) * term_work(objective, size)
-        design.meter.work += work
-        arguments = values, indices, starts, places, high, low, rows, weights
-        add_in_parts(work, len(rows), gram.sparse_terms, halves, *arguments)
-    return halves
 
 
 def term_work(objective: Objective, size: int) -> float:

@@ -23,7 +23,7 @@ def _data(objective: lb.Objective, dtype: str) -> tuple[Any, Any, Any]:
     return objective.X if objective.is_sparse else objective.X.astype(dtype, copy=False), objective.y, weights
 
 
-def _tolerance(level: Level) -> dict[str, float]:
+def _tolerance(level: Level) -> dict[str, Any]:
     return {} if level is None else {"tol": level}
 
 
@@ -69,9 +69,11 @@ def _cross_validation(
         return None
     X, y, weights = _data(objective, dtype)
     shares_alphas = all((fold.alphas == alphas).all() for fold in folds)
-    grid = {"alphas": alphas} if shares_alphas else {"Cs": 1 / (alphas * objective.total_weight)}
-    settings = {
-        "l1_ratios": objective.l1_ratio,
+    grid: dict[str, Any] = (
+        {"alphas": alphas} if shares_alphas else {"Cs": 1 / (alphas * objective.total_weight)}
+    )
+    settings: dict[str, Any] = {
+        "l1_ratios": [objective.l1_ratio],
         "cv": [(fold.train, fold.test) for fold in folds],
         "fit_intercept": objective.fit_intercept,
         "store_paths": True,
@@ -82,7 +84,7 @@ def _cross_validation(
             model = lb.LogitClassifierCV(**grid, **settings, **_tolerance(level)).fit(X, y, weights)
         chosen = int(abs(model.alphas_ - model.alpha_).argmin())
         w = objective.pack(model.coef_, model.intercept_)
-        return lb.CrossValidation([_path_fit(path) for path in model.fold_paths_], chosen, w)
+        return lb.CrossValidation([_path_fit(path) for path in model.fold_paths_ or ()], chosen, w)
 
     return fit
 
@@ -103,7 +105,7 @@ def estimator(
     if solver != "auto":
         return None
     X, y, weights = _data(objective, dtype)
-    settings = {
+    settings: dict[str, Any] = {
         "l1_ratio": objective.l1_ratio,
         "fit_intercept": objective.fit_intercept,
         "sample_weight": weights,
