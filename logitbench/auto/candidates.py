@@ -42,6 +42,7 @@ class Candidates:
         self._solutions: list[Solution] = []
         self._samples: list[HessianSample | None] = []
         self._duals: Array | None = None
+        self._retreats: list[tuple[Solution, Array, float]] = []  # where each Newton step began, and its cost
 
     def add(self, solution: Solution, step: Step) -> None:
         """The solution has taken the step. It gets its cost and its bound in `prove`."""
@@ -57,6 +58,7 @@ class Candidates:
             dual = self._duals[len(self._solutions)]
             dual[:] = point.residuals
             sample.add_times(dual, point.z, -1.0)
+            self._retreats.append((solution, point.w, point.cost))
         self._solutions.append(solution)
         self._samples.append(sample)
 
@@ -84,6 +86,10 @@ class Candidates:
                 solution.rounding += _price_of_error(
                     part.whole, solution, bounds.errors.item(at), losses.item(at)
                 )
+
+        for solution, w, cost in self._retreats:
+            if solution.width > width and not solution.cost <= cost:
+                solution.w, solution.cost, solution.correlations = w, cost, None
 
     def _losses(self, objective: Objective, ws: Array, duals: Array) -> Array:
         """Also completes the dual points."""

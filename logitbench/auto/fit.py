@@ -1,12 +1,14 @@
 """One fit by `auto`, at one strength."""
 
 from collections.abc import Iterator
+from math import inf, log
 
 import numpy as np
 
 from logitbench.auto.candidates import Solution
 from logitbench.auto.method import Step
 from logitbench.auto.parts import Part
+from logitbench.auto.path import follow
 from logitbench.auto.simplified import Simplified
 from logitbench.auto.solver import FIRST_AIM, Solver
 from logitbench.kernels import Array, Indices
@@ -17,6 +19,8 @@ THINNING = 8  # one row in this many is kept
 ROWS_A_COLUMN = 4  # a class keeps at least so many rows for each column, or else all
 MOST_KEPT = 0.25  # of the rows: with more, the thinned fit is not worth it
 SAMPLING_ERROR = 0.2  # times the entries of w for each row kept: about what leaving the others out costs
+WEAK = 1e-4  # of the alpha that gives w = 0
+PATH_RATIO, MOST_STRENGTHS, PATH_WIDTH = 0.4, 60, 0.03
 STREAM_WIDTH = 1e-13  # of the null cost: where iterates that nobody has asked to stop are as good as they get
 
 
@@ -26,8 +30,10 @@ def improve(solution: Solution, width: float, aim: float | None = None) -> Itera
     In between proofs its cost is not known. `aim` is the gap to try for first.
     """
     objective = solution.part.whole
-    solver = Solver(objective)
-    if solver.plan.thins and not np.count_nonzero(solution.w[: objective.n_coefficients]):
+    solver, is_cold = Solver(objective), not np.count_nonzero(solution.w[: objective.n_coefficients])
+    if is_cold and solver.plan.start == "path":
+        yield from _along_path(solution, width)
+    elif is_cold and solver.plan.start == "thinned":
         for step in _thinned_steps(objective):
             solution.take(solution.part, step)
             yield
@@ -49,6 +55,24 @@ def fastest_iterates(objective: Objective) -> Iterator[Array]:
             yield simplified.outward(solution.part.widen(shown))
         if has_ended:
             return
+
+
+def _along_path(solution: Solution, width: float) -> Iterator[None]:
+    """Through stronger penalties, if this one is far weaker than any that gives w = 0."""
+    objective = solution.part.whole
+    first = objective.alpha_max(objective.l1_ratio)
+    if not objective.alpha < WEAK * first < inf:
+        return
+    count = min(int(log(objective.alpha / first) / log(PATH_RATIO)), MOST_STRENGTHS)
+    alphas = np.geomspace(first, objective.alpha, count + 2)[1:-1]
+    # On separable data the cost falls about as alpha does.
+    for batch in follow(
+        objective, alphas, np.maximum(PATH_WIDTH * objective.null_cost * alphas / first, width)
+    ):
+        if batch:
+            solution.part, solution.w, solution.estimate = batch[-1].part, batch[-1].w, batch[-1].cost
+        solution.steps += 1
+        yield
 
 
 def _thinned_steps(objective: Objective) -> Iterator[Step]:

@@ -13,6 +13,7 @@ from logitbench.methods.cholesky import LEAST_DAMPING
 from logitbench.methods.line_search import line_search, scaled_step
 from logitbench.methods.quadratic import Minimum, QuadraticModel
 from logitbench.methods.quasi_newton import Corrections
+from logitbench.methods.softening import Softening
 from logitbench.methods.working_set import promising_entries
 from logitbench.problem import Objective, Point
 from logitbench.problem.hessian import hessian_from
@@ -21,12 +22,13 @@ SINGLE_DAMPING = 1e-6  # just above the rounding error of a Hessian in single pr
 SINGLE_WORK = 30_000  # nanoseconds: a cheaper Hessian gains nothing from single precision
 FIT_SAMPLE, PATH_SAMPLE = 0.5, 3.0  # in gradients: a sample that costs no more than this is not made smaller
 REGRET = 6.0  # iterations lost for each one taken with a curvature that is wholly out of date
+SLOW_REGRET = 1.5  # the same for a slow step, whatever the drift
 SETTLED = 0.2  # with less drift than this, a slow step is the sample's fault
 SLOW = 0.3  # a gain above this share of the last is not Newton's convergence
 SHORT_STEP, NO_STEP = 0.2, 1e-3
 ESCALATIONS = 5  # each triples the sample
 FAR = 0.02  # of the cost: a step that gains more than this will need a line search
-MEMORY = 8
+MEMORY, MAX_STEPS = 8, 100
 ROUNDING = 1e-13  # of the cost: no step can make the gap smaller
 NEW_ENTRIES, NEARLY = 60, 0.75  # zeros that get a row in the Hessian: see `promising_entries`
 ROUGH = 1e-3  # the share of the gain that an l1 step may miss, unless it can be the last
@@ -40,9 +42,10 @@ class SampledNewton(Method):
         self._iteration = costs.gradient(objective)
         self._sample_price = self._iteration * (PATH_SAMPLE if strengths > 1 else FIT_SAMPLE)
         self._model: QuadraticModel | None = None
+        self._softening = Softening()
         self._leverage: Array | None = None
         self._corrections: Corrections | None = None
-        self._escalations, self._regret, self._price = 0, 0.0, 0.0
+        self._escalations, self._regret, self._price, self._must_search = 0, 0.0, 0.0, False
 
     def predict(self, objective: Objective, w: Array, loss_gradient: Array, last: Array) -> Array:
         if self._model is None:
@@ -51,18 +54,22 @@ class SampledNewton(Method):
 
     def distrust(self) -> None:
         self._escalations += 1
-        self._leverage, self._regret = None, inf
+        self._leverage, self._regret, self._must_search = None, inf, True
 
     def steps(self, objective: Objective, start: Array, aim: float) -> Iterator[Step]:
         point, limit = objective.evaluate(start), self._escalations + ESCALATIONS
         last_gain, slow_steps = inf, 0
         accuracy = 0.0 if self._model else ROUGH
-        while self._escalations <= limit and isfinite(point.cost):
+        for _ in range(MAX_STEPS):
+            if self._escalations > limit or not isfinite(point.cost):
+                return
             found = self._minimum(objective, point, aim, accuracy)
             if found is None or not isfinite(found[0].gain):
                 return
             minimum, moved = found
-            if aim and self._gap_after(objective, point, minimum, moved) <= aim:
+            is_safe = minimum.gain < FAR * point.cost and not (self._must_search or self._softening.share)
+            self._must_search = False
+            if is_safe and self._gap_after(objective, point, minimum, moved) <= aim:
                 yield Step(
                     minimum.w, point.cost - minimum.gain, True, minimum.loss_gradient, (point, self._sample)
                 )
@@ -71,17 +78,22 @@ class SampledNewton(Method):
             search = line_search if minimum.gain > FAR * point.cost else scaled_step
             point, length = search(objective, old, direction)
             yield Step(point.w, point.cost)
-            self._learn(objective, old, point)
-            self._regret += REGRET * (1 - point.cost / old.cost) if length else 0.0
             accuracy = 0.0 if minimum.gain < LAST_STEP * aim else ROUGH
-            if moved < SETTLED and not (minimum.gain < SLOW * last_gain and length > SHORT_STEP):
-                slow_steps += 1
+            is_slow = not (minimum.gain < SLOW * last_gain and length > SHORT_STEP)
             last_gain = minimum.gain
-            if not length or (length < NO_STEP and moved < SETTLED) or slow_steps > 2 + self._price:
-                if not length and not moved and self._escalations and not self._sample.noise:
-                    return  # the Hessian was exact, so only rounding is left
-                self.distrust()
-                slow_steps = 0
+            if (
+                not length
+                and not moved
+                and self._is_exact
+                and (self._softening.share or minimum.gain < ROUNDING * point.cost)
+            ):
+                return  # only rounding is left
+            self._learn(objective, old, point, length, is_slow)
+            if is_slow and moved < SETTLED and not self._is_exact:
+                slow_steps += 1
+                if length < NO_STEP or slow_steps > 2 + self._price:  # the sample has missed something
+                    self.distrust()
+                    slow_steps, self._must_search = 0, False
 
     def _minimum(
         self, objective: Objective, point: Point, aim: float, accuracy: float
@@ -110,9 +122,12 @@ class SampledNewton(Method):
             curvatures = objective.loss.curvatures(point.residuals).mean(axis=0)
             self._leverage = ALIKE if is_plain else leverages(objective, curvatures)
         leverage = ALIKE if self._leverage is None else self._leverage
-        self._sample = sample_hessian(objective, point.residuals, leverage, budget)
+        self._sample = sample_hessian(
+            objective, self._softening.residuals(objective, point), leverage, budget
+        )
         terms = len(self._sample.rows)
         single = not (self._escalations or objective.is_sparse) and terms * term > SINGLE_WORK
+        self._is_exact = not (single or self._sample.noise)
         self._damping = SINGLE_DAMPING if single else LEAST_DAMPING
         hessian = hessian_from(objective, [self._sample.terms], entries, self._damping, single)
         self._model, self._built_at = QuadraticModel.of(objective, hessian, entries), point.residuals
@@ -150,7 +165,13 @@ class SampledNewton(Method):
         crosses = (point.w + corrected) * point.w < 0
         return plain if np.count_nonzero(crosses[: objective.n_coefficients]) else corrected
 
-    def _learn(self, objective: Objective, old: Point, new: Point) -> None:
-        if self._price > 1:  # or else the next step will have a new Hessian anyway
+    def _learn(self, objective: Objective, old: Point, new: Point, length: float, is_slow: bool) -> None:
+        """Count what the step says against the Hessian, and correct it if it is to serve again."""
+        self._regret += (REGRET * (1 - new.cost / old.cost) if length else inf) + (
+            SLOW_REGRET if is_slow else 0.0
+        )
+        if not self._sample.noise and self._softening.learn(length, new.loss):
+            self._regret = inf
+        if self._regret < self._price:
             self._corrections = self._corrections or Corrections(objective.size, MEMORY)
             self._corrections.add(new.w - old.w, objective.gradient(new) - objective.gradient(old))

@@ -10,6 +10,7 @@ from math import log
 import numpy as np
 
 from logitbench.auto.candidates import Candidates, Solution
+from logitbench.auto.method import Step
 from logitbench.auto.parts import Part
 from logitbench.auto.solver import FIRST_AIM, Solver
 from logitbench.kernels import Array
@@ -18,26 +19,29 @@ from logitbench.problem import Objective
 TRAIL = 3  # solutions that a prediction uses
 SMOOTH_STEP = 0.5  # in log alpha: over longer steps a line predicts better than a parabola
 REACH = 3.0  # times the spacing of the solutions: further ahead they predict nothing
+ASTRAY = 1.02  # times the last solution's cost
 BATCH_FALL = 0.6  # of alpha over a batch: the working set cannot be foreseen much further
 MOST_IN_A_BATCH = 16
 BATCH_VALUES = 2_000_000  # in an array of a batch's residuals or correlations
 
 
-def follow(objective: Objective, alphas: Array, width: float) -> Iterator[list[Solution]]:
+def follow(objective: Objective, alphas: Array, widths: Array) -> Iterator[list[Solution]]:
     """Batches of solutions at `alphas`, which are decreasing. In between come empty ones, for a caller with
-    a time limit. A solution that the fast methods could not bring within `width` is left wider."""
-    solver, aim = Solver(objective, len(alphas)), FIRST_AIM * width
+    a time limit. A solution that the fast methods could not bring within its width is left wider."""
+    solver, width = Solver(objective, len(alphas)), widths.item(0)
     first, *waiting = alphas.tolist()
     trail, batch = _Trail(solver), [Solution(first, Part(objective), objective.null_model())]
     while True:
-        for _ in solver.settle(batch, width, aim):
+        for _ in solver.settle(batch, width, FIRST_AIM * width):
             yield []
         trail.take(batch)
         yield batch
         if not waiting:
             return
-        batch = yield from _track(solver, trail, _next_batch(solver, waiting), width)
-        waiting = waiting[len(batch) :]
+        strengths = _next_batch(solver, waiting)
+        waiting = waiting[len(strengths) :]
+        width = widths.item(-1 - len(waiting))
+        batch = yield from _track(solver, trail, strengths, width)
 
 
 def _next_batch(solver: Solver, waiting: list[float]) -> list[float]:
@@ -57,15 +61,24 @@ def _track(
     for alpha in alphas:
         objective = part.objective.with_penalty(alpha, part.whole.l1_ratio)
         solution = Solution(alpha, part, trail.start(objective))
-        for step in solver.steps(objective, solution.w, FIRST_AIM * width):
+        for step in _steps(solver, objective, solution.w, trail, FIRST_AIM * width):
             solution.take(part, step)
             if not step.is_final:
                 yield []
         candidates.add(solution, step)
-        trail.push(alpha, step.w, step.loss_gradient)
+        trail.push(alpha, step.w, step.loss_gradient, step.cost)
         batch.append(solution)
     candidates.prove(width)
     return batch
+
+
+def _steps(solver: Solver, objective: Objective, start: Array, trail: "_Trail", aim: float) -> Iterator[Step]:
+    """The cost falls with alpha. If a step is above the last solution's, that makes the better start."""
+    for step in solver.steps(objective, start, aim):
+        if not step.cost <= ASTRAY * trail.last_cost:
+            yield from solver.steps(objective, trail.last_w, aim)
+            return
+        yield step
 
 
 class _Trail:
@@ -97,10 +110,10 @@ class _Trail:
         self._vectors = np.zeros((TRAIL, 2 * solver.part.objective.size))
         for solution in self._proven:
             gradient = solver.part.narrow(whole.pack(solver.correlations(solution)))
-            self.push(solution.alpha, solver.in_part(solution), gradient)
+            self.push(solution.alpha, solver.in_part(solution), gradient, solution.cost)
 
-    def push(self, alpha: float, w: Array, loss_gradient: Array | None) -> None:
-        vectors = self._vectors
+    def push(self, alpha: float, w: Array, loss_gradient: Array | None, cost: float) -> None:
+        vectors, self.last_w, self.last_cost = self._vectors, w, cost
         vectors[:-1] = vectors[1:]
         vectors[-1, : len(w)] = w
         if loss_gradient is not None:
@@ -109,7 +122,7 @@ class _Trail:
 
     def start(self, objective: Objective) -> Array:
         guess, size = np.dot(_extrapolation(self._logs, log(objective.alpha)), self._vectors), objective.size
-        return self._solver.method.predict(objective, guess[:size], guess[size:], self._ws[-1])
+        return self._solver.method.predict(objective, guess[:size], guess[size:], self.last_w)
 
 
 def _extrapolation(logs: list[float], new: float) -> tuple[float, float, float]:

@@ -7,6 +7,7 @@ from logitbench.problem import Objective
 
 MethodName = Literal["newton", "lbfgs", "many classes"]
 Columns = Literal["all", "working set", "row space"]
+Start = Literal["null", "thinned", "path"]
 
 CHEAP_HESSIAN = 8.0  # in gradients: Newton's few steps then beat the many of any other method
 CHEAP_ROW_SPACE = 25.0  # in gradients: about what a fit on all columns would take
@@ -15,13 +16,16 @@ STRENGTHS_A_REUSE = 5.0
 MANY_CLASSES = 5  # from here on a row has curvature in few enough of them to gain from it
 PATH_COLUMNS = 32  # with more, the early part of a dense path gains from leaving most of them out
 THINNING_VALUES = 300_000  # in a smaller X, a first fit on some of the rows saves less than it costs
+# With fewer rows for each column the data may be separable. Under a weak l1 penalty that is nearly a linear
+# program, on which Newton's steps from afar go astray.
+SEPARABLE_ROWS = 10
 ROOMY_MARGINS = 2_000_000  # with more, the other methods' float64 arrays of margins take too much memory
 
 
 class Plan(NamedTuple):
     columns: Columns  # what the methods are given; a part of the columns gets methods of its own
     methods: tuple[MethodName, ...]  # each hands over to the next if it falls behind
-    thins: bool  # whether a fit from nothing begins with one on a few of the rows
+    start: Start  # of a fit from nothing: the null model, a fit on a few of the rows, or stronger penalties
 
 
 def plan_for(objective: Objective, strengths: int = 1) -> Plan:
@@ -33,7 +37,12 @@ def plan_for(objective: Objective, strengths: int = 1) -> Plan:
         columns = "working set"
     elif objective.l2 and not objective.l1 and _row_space_is_cheap(objective, strengths):
         columns = "row space"
-    return Plan(columns, methods, columns == "all" and objective.nnz > THINNING_VALUES)
+    start: Start = "null"
+    if objective.l1 and objective.n_samples < SEPARABLE_ROWS * objective.n_features:
+        start = "path"
+    elif columns == "all" and objective.nnz > THINNING_VALUES:
+        start = "thinned"
+    return Plan(columns, methods, start)
 
 
 def methods_for(objective: Objective, entries: int, strengths: int) -> tuple[MethodName, ...]:
@@ -44,7 +53,7 @@ def methods_for(objective: Objective, entries: int, strengths: int) -> tuple[Met
     is_cheap = costs.hessian(objective, entries) < CHEAP_HESSIAN * reuse * costs.gradient(objective)
     is_roomy = not has_many_classes or objective.n_samples * objective.n_outputs < ROOMY_MARGINS
     if is_cheap and is_roomy:
-        return ("newton", matrix_free) if objective.size > entries else ("newton",)
+        return ("newton", matrix_free) if objective.size > costs.LARGEST_MATRIX else ("newton",)
     return (matrix_free, "newton") if entries <= costs.LARGEST_MATRIX else (matrix_free,)
 
 

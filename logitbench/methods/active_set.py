@@ -65,30 +65,40 @@ def _newton(
     penalised: int,
     room: Array,
 ) -> None:
-    """Head for the minimum with the present signs; each entry that reaches zero on the way stays there."""
+    """Head for the minimum with the present signs. An entry that reaches zero on the way stays there, unless
+    it is better to let signs change (Lee, Battle, Raina and Ng, 2006)."""
     slopes, downhill, step, spare = room[0], room[1], room[2], room[3]
     for s in range(count):
         a = order[s]
         downhill[s] = 0.0 if a < 0 else -slopes[a] - (l1 * sign(x[a]) if a < penalised else 0.0)
-    while True:
+    for _ in range(2 * count):
         for s in range(count):
             step[s] = downhill[s]
         forward(factor, count, step)
         backward(factor, count, step)
-        length, blocker = 1.0, -1
+        length, blocker, gain, overshoot = 1.0, -1, 0.0, 0.0
         for s in range(count):
             a = order[s]
-            if 0 <= a < penalised and step[s] != 0.0 and x[a] * (x[a] + length * step[s]) <= 0.0:
-                length, blocker = abs(x[a] / step[s]), s
+            gain += 0.5 * step[s] * downhill[s]
+            if 0 <= a < penalised and step[s] != 0.0 and x[a] * (x[a] + step[s]) <= 0.0:
+                overshoot += abs(x[a] + step[s])
+                if abs(x[a]) <= length * abs(step[s]):
+                    length, blocker = abs(x[a] / step[s]), s
+        # Stopping forgoes (1 - length)^2 of the gain. Going on pays the l1 term twice on what has crossed.
+        goes_on = blocker < 0 or 2.0 * l1 * overshoot < (1.0 - length) * (1.0 - length) * gain
         for s in range(count):
-            if order[s] >= 0:
-                x[order[s]] += length * step[s]
-                downhill[s] *= 1.0 - length
+            a = order[s]
+            if a >= 0:
+                old = x[a]
+                x[a] += step[s] if goes_on else length * step[s]
+                turned = l1 * (sign(old) - sign(x[a])) if a < penalised else 0.0
+                downhill[s] = turned if goes_on else (1.0 - length) * downhill[s]
         if blocker < 0:
             return
-        remove(factor, count, blocker, spare)
-        x[order[blocker]], downhill[blocker] = 0.0, 0.0
-        slots[order[blocker]], order[blocker] = -1, -1
+        if not goes_on:
+            remove(factor, count, blocker, spare)
+            x[order[blocker]], downhill[blocker] = 0.0, 0.0
+            slots[order[blocker]], order[blocker] = -1, -1
 
 
 @bare_kernel

@@ -18,17 +18,21 @@ ITERATED_ACCURACY = 1e-8
 MAX_SWEEPS, MAX_PRODUCTS = 30, 300
 
 
-def newton_step(objective: Objective, point: Point, largest_matrix: float = inf) -> Array:
+def newton_step(
+    objective: Objective, point: Point, largest_matrix: float = inf, curved_at: Array | None = None
+) -> Array:
     """The d that minimises g'd + d'Hd/2 + l1 |w + d|_1.
 
     If H would have more than `largest_matrix` rows it is not formed, and an iterative method finds the step.
+    `curved_at` holds other residuals at which to form H.
     """
     w, loss_gradient = point.w, objective.loss_gradient(point)
     entries = promising_entries(objective, w, loss_gradient, NEARLY, NEW_ENTRIES)
     if not len(entries):
         return objective.zeros()
     if len(entries) <= largest_matrix:
-        hessian = exact_hessian(objective, point.residuals, entries, LEAST_DAMPING)
+        residuals = point.residuals if curved_at is None else curved_at
+        hessian = exact_hessian(objective, residuals, entries, LEAST_DAMPING)
         return QuadraticModel.of(objective, hessian, entries).minimum(objective, w, loss_gradient, w).w - w
     if objective.l1:
         return coordinate_step(objective, point, random_state(objective), ITERATED_ACCURACY, MAX_SWEEPS)[0]

@@ -20,32 +20,35 @@ from logitbench.certificate.separation import (
 )
 from logitbench.methods.line_search import line_search
 from logitbench.methods.newton import newton_step
+from logitbench.methods.softening import Softening
 from logitbench.problem import Array, Indices, Objective, Point
 
 Separation = Literal["none", "quasi", "complete"]
 
-MAX_STEPS = 300
-PATIENCE = 3  # steps that gain nothing at either end
+MAX_STEPS = 150
+PATIENCE = 4  # steps that gain nothing at either end
 USEFUL_GAIN = 0.01  # of the width that is asked for
 # An outlier's row holds the curvature until its margin is about twice the logarithm of its size, and
 # each step
-# adds about 1 to that margin. Such a step gains nothing, and is not idle.
-TRAVELLING = 0.25
+# adds about 1 to that margin. Such a step gains nothing, and is hardly idle.
+TRAVELLING, LONGEST_JOURNEY = 0.25, 100
 SURE = 1e-290  # a residual below this is no longer travelling
 NEAR = 100.0  # in widths: a step that gains more than this is too early for a proof
 FLATNESS = 0.01
+FREE_SEARCHES = 4  # for separated rows. They are expensive, so after these only one chance in so many is taken
 SEPARATED_GROWTH = 2.0
 
 
 class ExactNewton:
     def __init__(self, objective: Objective, deadline: float = inf) -> None:
         self._objective, self._deadline = objective, deadline
+        self._softening, self._searches = Softening(), 0
         self.separation: tuple[Separation, int] = "none", 0
 
     def narrow(self, solution: Solution, width: float) -> Iterator[None]:
         """Improve the solution until it is proven to be within `width` or stops gaining, pausing at
         each step."""
-        objective, idle = self._objective, 0
+        objective, idle = self._objective, 0.0
         point = objective.evaluate(solution.part.widen(solution.w))
         if not point.cost <= objective.null_cost:
             point = objective.evaluate(objective.null_model())
@@ -53,11 +56,15 @@ class ExactNewton:
             before = point.cost - solution.lower_bound
             point, bound, is_travelling = self._step(point, width)
             solution.part, solution.w, solution.cost = Part(objective), point.w, point.cost
+            solution.correlations = None
             solution.lower_bound, solution.steps = max(solution.lower_bound, bound), solution.steps + 1
             yield
             # With no penalty, a cost near zero says nothing yet of whether there is a minimiser.
             is_decided = objective.alpha or solution.lower_bound or self.separation[0] == "complete"
-            idle = 0 if is_travelling or before - solution.width > USEFUL_GAIN * width else idle + 1
+            if before - solution.width > USEFUL_GAIN * width:
+                idle = 0.0
+            else:
+                idle += PATIENCE / LONGEST_JOURNEY if is_travelling else 1
             if (solution.width <= width and is_decided) or idle >= PATIENCE:
                 return
 
@@ -67,12 +74,16 @@ class ExactNewton:
         if not objective.alpha and separates_all(objective, point):
             self.separation = "complete", int(np.count_nonzero(objective.loss.weights))
             return objective.evaluate(SEPARATED_GROWTH * point.w), 0.0, True
-        step = newton_step(objective, point, LARGEST_MATRIX)
-        change = objective.z(step)
-        w = line_search(objective, point, step, change=change, flatness=FLATNESS)[0].w
-        new = objective.evaluate(w)  # afresh, since a long step in a flat direction can lose every digit
+        step = newton_step(objective, point, LARGEST_MATRIX, self._softening.residuals(objective, point))
+        change, was_softened = objective.z(step), self._softening.share > 0
+        new, length = line_search(objective, point, step, change=change, flatness=FLATNESS)
+        new = objective.evaluate(new.w)  # afresh, since a long step in a flat direction can lose every digit
         new = new if new.cost <= point.cost * (1 + 1e-12) else point
-        bound = self._bound(point, change) if point.cost - new.cost < NEAR * width else 0.0
+        is_near = point.cost - new.cost < NEAR * width
+        self._softening.learn(length, point.loss)
+        if is_near and was_softened:
+            self._softening = Softening()
+        bound = self._bound(point, change) if is_near and not was_softened else 0.0
         is_travelling = bool((np.abs(new.z - point.z) > TRAVELLING)[np.abs(point.residuals) > SURE].any())
         return new, max(bound - self._cost_error(new), 0.0), is_travelling
 
@@ -86,6 +97,9 @@ class ExactNewton:
         bound = self._aimed_bound(point, change)
         if bound and self._live_classes(point).sum() == wrong_classes(objective).sum():
             return bound  # every class keeps some probability in every row, so none is separated
+        self._searches += 1
+        if self._searches > FREE_SEARCHES and self._searches % FREE_SEARCHES:
+            return bound
         ruled_out = separated(objective, point, self._deadline - perf_counter())
         if not ruled_out.any():
             return bound

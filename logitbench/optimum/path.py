@@ -58,7 +58,8 @@ def proven_path(
     simplified = Simplified(objective, weakest=float(alphas[-1]))
     problem, width = simplified.problem, max(tol, LEAST_TOL) * objective.null_cost
     rows = _Rows(simplified, len(alphas))
-    for batch in follow(problem, alphas, width) if isfinite(problem.design.largest.sum()) else ():
+    is_finite = isfinite(problem.design.largest.sum())
+    for batch in follow(problem, alphas, np.full(len(alphas), width)) if is_finite else ():
         for solution in batch:
             if not solution.width <= width:
                 exact = ExactNewton(problem.with_penalty(solution.alpha, problem.l1_ratio), deadline)

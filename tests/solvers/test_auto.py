@@ -53,13 +53,13 @@ def gaussian(n, p, classes=2, correlation=0.0):
 
 L1, L2 = {"penalty": "l1", "alpha_ratio": 0.05}, {"penalty": "l2"}
 PLANS = {
-    "small": (gaussian(200, 10, 3), L2, Plan("all", ("newton",), thins=False)),
-    "tall": (gaussian(20_000, 20), L1, Plan("all", ("newton",), thins=True)),
-    "wide, l2": (gaussian(50, 3000), L2, Plan("row space", ("lbfgs", "newton"), thins=False)),
-    "wide, l1": (gaussian(100, 3000), L1, Plan("working set", ("lbfgs", "newton"), thins=False)),
-    "square": (gaussian(1001, 803), L2, Plan("all", ("lbfgs", "newton"), thins=True)),
-    "classes": (gaussian(1001, 199, 30, 0.5), L2, Plan("all", ("many classes",), thins=False)),
-    "classes, l1": (gaussian(1001, 199, 30, 0.5), L1, Plan("working set", ("many classes",), thins=False)),
+    "small": (gaussian(200, 10, 3), L2, Plan("all", ("newton",), "null")),
+    "tall": (gaussian(20_000, 20), L1, Plan("all", ("newton",), "thinned")),
+    "wide, l2": (gaussian(50, 3000), L2, Plan("row space", ("lbfgs", "newton"), "null")),
+    "wide, l1": (gaussian(100, 3000), L1, Plan("working set", ("lbfgs", "newton"), "path")),
+    "square": (gaussian(1001, 803), L2, Plan("all", ("lbfgs", "newton"), "thinned")),
+    "classes": (gaussian(1001, 199, 30, 0.5), L2, Plan("all", ("many classes",), "null")),
+    "classes, l1": (gaussian(1001, 199, 30, 0.5), L1, Plan("working set", ("many classes",), "path")),
 }
 
 

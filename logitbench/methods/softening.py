@@ -1,0 +1,37 @@
+"""Keeps Newton's steps within reach on nearly separable data, in the manner of Levenberg (1944).
+
+A row whose probabilities are near 0 and 1 has no curvature, so the quadratic model does not see a step that
+turns its class. The remedy is a Hessian taken at probabilities that are mixed with even ones.
+"""
+
+import numpy as np
+
+from logitbench.kernels import Array
+from logitbench.problem import Objective, Point
+
+SHORT, FULL = 0.3, 0.7  # lengths of a step that ask for more of the mixture, and for less
+FIRST, LEAST, MOST = 1e-4, 1e-6, 0.5  # shares of it; the first two as shares of the loss
+GROWTH, DECAY = 10.0, 4.0
+
+
+class Softening:
+    share = 0.0
+
+    def residuals(self, objective: Objective, point: Point) -> Array:
+        """Those at which to take the Hessian."""
+        if not self.share:
+            return point.residuals
+        classes = np.arange(objective.n_classes)[-objective.n_outputs :, None]
+        even = objective.loss.weights * np.where(
+            classes == objective.y, 1 / objective.n_classes - 1, 1 / objective.n_classes
+        )
+        return point.residuals + self.share * (even - point.residuals)
+
+    def learn(self, length: float, loss: float) -> bool:
+        """Take the length of the last step. Returns whether the share has changed."""
+        old = self.share
+        if length < SHORT:
+            self.share = min(max(GROWTH * old, FIRST * loss), MOST)
+        elif length > FULL:
+            self.share = old / DECAY if old > LEAST * loss else 0.0
+        return self.share != old
