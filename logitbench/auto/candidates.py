@@ -1,5 +1,6 @@
 """Final steps on their way to a proof. A pass over X is bound by memory, so many share each one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
 
@@ -8,12 +9,12 @@ import numpy as np
 from logitbench.auto.method import Step
 from logitbench.auto.parts import Part
 from logitbench.auto.sampling import HessianSample
-from logitbench.certificate.dual import dual_bounds
-from logitbench.kernels import Array
+from logitbench.certificate.dual import ROUNDING, dual_bounds
+from logitbench.kernels import Array, bare_kernel, index
 from logitbench.problem import Objective
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Solution:
     """What is known at one strength. `w` belongs to `part`; lower_bound <= F* <= cost."""
 
@@ -65,52 +66,71 @@ class Candidates:
     def prove(self, width: float) -> None:
         """`width` is the one that is hoped for."""
         assert self._duals is not None
-        part, solutions = self._part, self._solutions
-        duals, alphas = self._duals[: len(solutions)], np.array([solution.alpha for solution in solutions])
-        objective, ws = part.objective, np.array([solution.w for solution in solutions])
-        if not part.is_exact:
-            objective, ws = part.whole, part.widen(ws)
-        coefs = ws[:, : objective.n_coefficients]
-        losses, sizes = self._losses(objective, ws, duals), np.abs(coefs)
-        ratio = objective.l1_ratio
-        costs = losses + alphas * (ratio * sizes.sum(axis=1) + (1 - ratio) / 2 * np.vecdot(coefs, coefs))
-        bounds = dual_bounds(part.whole, alphas, duals)
-        # The margins have rounding errors too, which the costs are allowed in full.
-        terms = (sizes.reshape(len(ws), objective.n_outputs, -1) @ part.largest).max(axis=1)
-        lower = np.maximum(bounds.lower - bounds.errors * terms, 0.0)
-        for at, solution in enumerate(solutions):
-            solution.cost, solution.correlations = costs.item(at), bounds.correlations[at]
-            solution.lower_bound = max(solution.lower_bound, lower.item(at))
-            solution.rounding = bounds.errors.item(at) * terms.item(at)
-            if solution.width > width:
-                solution.rounding += _price_of_error(
-                    part.whole, solution, bounds.errors.item(at), losses.item(at)
-                )
+        whole, solutions, duals = self._part.whole, self._solutions, self._duals[: len(self._solutions)]
 
+        def complete(member: int, rows: slice, z: Array, residuals: Array) -> None:
+            if sample := self._samples[member]:
+                sample.add_times(duals[member], z, 1.0)
+            else:
+                duals[member, :, rows] = residuals
+
+        losses = find_costs(self._part, solutions, complete, all_rows_at_once=any(self._samples))
+        bounds = dual_bounds(whole, np.array([solution.alpha for solution in solutions]), duals)
+        for at, (solution, lower) in enumerate(zip(solutions, bounds.lower.tolist(), strict=True)):
+            solution.correlations = bounds.correlations[at]
+            solution.lower_bound = max(solution.lower_bound, lower - solution.rounding)
+            if solution.width > width:
+                solution.rounding += _price_of_error(whole, solution, bounds.errors.item(at), losses[at])
         for solution, w, cost in self._retreats:
             if solution.width > width and not solution.cost <= cost:
                 solution.w, solution.cost, solution.correlations = w, cost, None
 
-    def _losses(self, objective: Objective, ws: Array, duals: Array) -> Array:
-        """Also completes the dual points."""
-        count, outputs, split = len(ws), objective.n_outputs, objective.n_coefficients
-        coefs, intercepts = (
-            np.ascontiguousarray(ws[:, :split]).reshape(count * outputs, -1),
-            ws[:, split:].ravel(),
-        )
-        losses = np.zeros(count)
-        has_samples = any(self._samples)
-        whole = [(objective.design, slice(0, objective.n_samples))]
-        for design, rows in whole if has_samples else objective.blocks(count * outputs):
-            loss = objective.loss.block(rows.start, rows.stop)
-            residuals = np.empty((outputs, design.n))
-            for member, z in enumerate(design.times(coefs, intercepts).reshape(count, outputs, -1)):
-                losses[member] += loss.evaluate(z, residuals)
-                if sample := self._samples[member]:
-                    sample.add_times(duals[member], z, 1.0)
-                else:
-                    duals[member, :, rows] = residuals
-        return losses
+
+def find_costs(
+    part: Part,
+    solutions: list[Solution],
+    show: Callable[[int, slice, Array, Array], None] | None = None,
+    all_rows_at_once: bool = False,
+) -> list[float]:
+    """Give each solution its cost, and what rounding can have done to that. Returns the losses.
+
+    `show` gets a solution's place, a range of rows, and its margins and residuals there.
+    """
+    objective, ws = part.objective, np.array([solution.w for solution in solutions])
+    if not part.is_exact:
+        objective, ws = part.whole, part.widen(ws)
+    count, outputs, split = len(ws), objective.n_outputs, objective.n_coefficients
+    coefs, intercepts = (
+        np.ascontiguousarray(ws[:, :split]).reshape(count * outputs, -1),
+        ws[:, split:].ravel(),
+    )
+    losses, everything = [0.0] * count, [(objective.design, slice(0, objective.n_samples))]
+    for design, rows in everything if all_rows_at_once else objective.blocks(count * outputs):
+        loss, residuals = objective.loss.block(rows.start, rows.stop), np.empty((outputs, design.n))
+        for member, z in enumerate(design.times(coefs, intercepts).reshape(count, outputs, -1)):
+            losses[member] += loss.evaluate(z, residuals)
+            if show:
+                show(member, rows, z, residuals)
+    ratio, largest = objective.l1_ratio, part.largest
+    for solution, coef, value in zip(solutions, coefs.reshape(count, -1), losses, strict=True):
+        absolute, squares, reach = _sizes(coef, largest)
+        solution.cost = value + solution.alpha * (ratio * absolute + (1 - ratio) / 2 * squares)
+        # A margin's error moves the loss by that times the residuals, which sum to at most twice the loss.
+        solution.rounding = ROUNDING * reach * 2 * min(value, 1.0)
+    return losses
+
+
+@bare_kernel
+def _sizes(coef: Array, largest: Array) -> tuple[float, float, float]:
+    """|coef|_1, |coef|^2, and the most that a margin's terms can add up to."""
+    absolute = squares = reach = 0.0
+    for first in range(0, len(coef), len(largest)):
+        terms = 0.0
+        for j in range(index(len(largest))):
+            size = abs(coef[index(first) + j])
+            absolute, squares, terms = absolute + size, squares + size * size, terms + size * largest[j]
+        reach = terms if terms > reach else reach
+    return absolute, squares, reach
 
 
 def _price_of_error(whole: Objective, solution: Solution, error: float, loss: float) -> float:

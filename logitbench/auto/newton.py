@@ -30,7 +30,11 @@ ESCALATIONS = 5  # each triples the sample
 FAR = 0.02  # of the cost: a step that gains more than this will need a line search
 MEMORY, MAX_STEPS = 8, 50
 ROUNDING = 1e-13  # of the cost: no step can make the gap smaller
-NEW_ENTRIES, NEARLY = 60, 0.75  # zeros that get a row in the Hessian: see `promising_entries`
+NEW_ENTRIES, FIT_NEARLY, PATH_NEARLY = (
+    60,
+    0.75,
+    0.5,
+)  # zeros that get a row in the Hessian: see `promising_entries`
 ROUGH = 1e-3  # the share of the gain that an l1 step may miss, unless it can be the last
 LAST_STEP = 1e4  # in aims: after a gain below this, the next step can be the last
 # What a step's gain leaves of the gap, beyond the sample's noise: from drift, curving, and all else.
@@ -42,7 +46,7 @@ class SampledNewton(Method):
         self._iteration = costs.gradient(objective)
         self._sample_price = self._iteration * (PATH_SAMPLE if strengths > 1 else FIT_SAMPLE)
         self._model: QuadraticModel | None = None
-        self._softening = Softening()
+        self._nearly, self._softening = PATH_NEARLY if strengths > 1 else FIT_NEARLY, Softening()
         self._leverage: Array | None = None
         self._corrections: Corrections | None = None
         self._escalations, self._regret, self._price, self._must_search = 0, 0.0, 0.0, False
@@ -111,7 +115,9 @@ class SampledNewton(Method):
         return (model.minimum(objective, w, gradient, w, accuracy), 0.0) if model else None
 
     def _build(self, objective: Objective, point: Point) -> QuadraticModel | None:
-        entries = promising_entries(objective, point.w, objective.loss_gradient(point), NEARLY, NEW_ENTRIES)
+        entries = promising_entries(
+            objective, point.w, objective.loss_gradient(point), self._nearly, NEW_ENTRIES
+        )
         size = len(entries)
         if not 0 < size <= costs.LARGEST_MATRIX:
             return None

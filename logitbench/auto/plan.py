@@ -10,8 +10,9 @@ Columns = Literal["all", "working set", "row space"]
 Start = Literal["null", "thinned", "path"]
 
 CHEAP_HESSIAN = 8.0  # in gradients: Newton's few steps then beat the many of any other method
+CHEAP_L1_HESSIAN = 20.0  # under l1 the others take more steps still
 CHEAP_ROW_SPACE = 25.0  # in gradients: about what a fit on all columns would take
-MOST_REUSE = 8.0  # along a path, one Hessian serves up to so many strengths
+MOST_REUSE = 12.0  # along a path, one Hessian serves up to so many strengths
 STRENGTHS_A_REUSE = 5.0
 MANY_CLASSES = 5  # from here on a row has curvature in few enough of them to gain from it
 PATH_COLUMNS = 32  # with more, the early part of a dense path gains from leaving most of them out
@@ -50,7 +51,8 @@ def methods_for(objective: Objective, entries: int, strengths: int) -> tuple[Met
     has_many_classes = objective.n_classes >= MANY_CLASSES
     matrix_free: MethodName = "many classes" if has_many_classes else "lbfgs"
     reuse = min(max(strengths / STRENGTHS_A_REUSE, 1.0), MOST_REUSE)
-    is_cheap = costs.hessian(objective, entries) < CHEAP_HESSIAN * reuse * costs.gradient(objective)
+    limit = (CHEAP_L1_HESSIAN if objective.l1 else CHEAP_HESSIAN) * reuse
+    is_cheap = costs.hessian(objective, entries) < limit * costs.gradient(objective)
     is_roomy = not has_many_classes or objective.n_samples * objective.n_outputs < ROOMY_MARGINS
     if is_cheap and is_roomy:
         return ("newton", matrix_free) if objective.size > costs.LARGEST_MATRIX else ("newton",)

@@ -1,5 +1,6 @@
 """The loss's quadratic model, with its Hessian H as a matrix, and its minimum with the penalty added."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -97,7 +98,17 @@ class _WithL1(QuadraticModel):
         room = len(entries) + SPARE_SLOTS
         self._factor, self._room = np.empty((room, room)), np.empty((6, room))
         self._order, self._slots = np.empty(room, np.intp), np.empty(room, np.intp)
-        self._used, self._scalars = np.empty(1, np.intp), lapack_arguments()
+        self._used = np.empty(1, np.intp)
+        self._descend = partial(
+            active_set.descend,
+            hessian,
+            self._factor,
+            self._order,
+            self._slots,
+            self._used,
+            lapack_arguments(),
+            self._room,
+        )
         self._forget_factor()
 
     def _forget_factor(self) -> None:
@@ -113,22 +124,12 @@ class _WithL1(QuadraticModel):
             if self._is_stale(l2):
                 self._add_l2(l2)
                 self._forget_factor()
-        room, entries = self._room, self.entries
-        _gather(room, entries, w, loss_gradient, start, l2, self._penalised)
-        self._meter.work += active_set.descend(
-            self._hessian,
-            self._factor,
-            self._order,
-            self._slots,
-            self._used,
-            self._scalars,
-            room,
-            l1,
-            self._penalised,
-            accuracy,
-        )
         target, at_target = start.copy(), loss_gradient.copy()
-        gain, violation, outside, keeps_signs = _scatter(target, at_target, room, entries, w, l1, l2, count)
+        _gather(self._room, self.entries, w, loss_gradient, start, l2, self._penalised)
+        self._meter.work += self._descend(l1, self._penalised, accuracy)
+        gain, violation, outside, keeps_signs = _scatter(
+            target, at_target, self._room, self.entries, w, l1, l2, count
+        )
         return Minimum(target, at_target, gain, violation, outside, keeps_signs)
 
     def solve(self, vector: Array) -> Array:

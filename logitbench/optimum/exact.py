@@ -35,9 +35,7 @@ TRAVELLING, LONGEST_JOURNEY = 0.25, 100
 SURE = 1e-290  # a residual below this is no longer travelling
 NEAR = 100.0  # in widths: a step that gains more than this is too early for a proof
 FLATNESS = 0.01
-FREE_SEARCHES = (
-    4  # for separated rows. They are expensive, so after these only one chance in so many is taken
-)
+FREE_SEARCHES = 4  # for separated rows; after these, only one chance in so many is taken
 SEPARATED_GROWTH = 2.0
 
 

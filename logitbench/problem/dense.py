@@ -4,10 +4,9 @@ With a few outputs, BLAS spends as long on copying X as on the product. These re
 """
 
 from logitbench.kernels import Array, Indices, bare_kernel, index, inlined
-from logitbench.kernels.simd import load, multiply_add, repeat, store, total, width
+from logitbench.kernels.simd import load, multiply_add, prefetch, repeat, store, total, width
 
-STRIP = 512  # columns of the result that stay in the fastest cache while the rows go by
-STRIP_ROWS = 32  # few enough streams for the processor to read ahead on each
+TILE_ROWS, AHEAD = 32, 3
 
 Four = tuple[float, float, float, float]
 FourRows = tuple[int, int, int, int]
@@ -28,17 +27,17 @@ def four_dots(like: Array, X: Array, rows: FourRows, coef: Array, k: int) -> Fou
 
 
 @inlined
-def add_four_rows(out: Array, k: int, X: Array, rows: FourRows, by: Four, left: int, right: int) -> None:
-    """out[k] += by @ X[rows], in the columns from `left` to `right`"""
+def add_four_rows(out: Array, k: int, X: Array, rows: FourRows, by: Four) -> None:
+    """out[k] += by @ X[rows]"""
     p = X.shape[1]
     a, b, c, d = repeat(out, by[0]), repeat(out, by[1]), repeat(out, by[2]), repeat(out, by[3])
-    for j in range(left, right, width(out)):
-        sums = load(out, out, k * p + j, right - j)
-        sums = multiply_add(load(out, X, rows[0] * p + j, right - j), a, sums)
-        sums = multiply_add(load(out, X, rows[1] * p + j, right - j), b, sums)
-        sums = multiply_add(load(out, X, rows[2] * p + j, right - j), c, sums)
-        sums = multiply_add(load(out, X, rows[3] * p + j, right - j), d, sums)
-        store(out, k * p + j, right - j, sums)
+    for j in range(0, p, width(out)):
+        sums = load(out, out, k * p + j, p - j)
+        sums = multiply_add(load(out, X, rows[0] * p + j, p - j), a, sums)
+        sums = multiply_add(load(out, X, rows[1] * p + j, p - j), b, sums)
+        sums = multiply_add(load(out, X, rows[2] * p + j, p - j), c, sums)
+        sums = multiply_add(load(out, X, rows[3] * p + j, p - j), d, sums)
+        store(out, k * p + j, p - j, sums)
 
 
 @inlined
@@ -62,31 +61,78 @@ def four_values(values: Array, k: int, first: int, stop: int) -> Four:
     )
 
 
+@inlined
+def _put(out: Array, k: int, rows: FourRows, values: Four, intercept: Array) -> None:
+    shift = intercept[k] if k < len(intercept) else 0.0
+    out[k, index(rows[0])], out[k, index(rows[1])] = values[0] + shift, values[1] + shift
+    out[k, index(rows[2])], out[k, index(rows[3])] = values[2] + shift, values[3] + shift
+
+
 @bare_kernel
 def times(out: Array, X: Array, coef: Array, intercept: Array, start: int, stop: int) -> None:
-    """out = coef @ X' + intercept"""
+    """out = coef @ X' + intercept, in tiles of four rows by two outputs"""
+    p = X.shape[1]
     for first in range(start, stop, 4):
         rows = four_from(first, stop)
-        for k in range(len(out)):
-            a, b, c, d = four_dots(coef, X, rows, coef, k)
-            shift = intercept[k] if k < len(intercept) else 0.0
-            out[k, index(rows[0])], out[k, index(rows[1])] = a + shift, b + shift
-            out[k, index(rows[2])], out[k, index(rows[3])] = c + shift, d + shift
+        for k in range(0, len(out) - 1, 2):
+            a = b = c = d = e = f = g = h = repeat(coef, 0.0)
+            for j in range(0, p, width(coef)):
+                one, two = load(coef, coef, k * p + j, p - j), load(coef, coef, k * p + p + j, p - j)
+                x = load(coef, X, rows[0] * p + j, p - j)
+                a, e = multiply_add(x, one, a), multiply_add(x, two, e)
+                x = load(coef, X, rows[1] * p + j, p - j)
+                b, f = multiply_add(x, one, b), multiply_add(x, two, f)
+                x = load(coef, X, rows[2] * p + j, p - j)
+                c, g = multiply_add(x, one, c), multiply_add(x, two, g)
+                x = load(coef, X, rows[3] * p + j, p - j)
+                d, h = multiply_add(x, one, d), multiply_add(x, two, h)
+            _put(out, k, rows, (total(a), total(b), total(c), total(d)), intercept)
+            _put(out, k + 1, rows, (total(e), total(f), total(g), total(h)), intercept)
+        if len(out) % 2:
+            _put(out, len(out) - 1, rows, four_dots(coef, X, rows, coef, len(out) - 1), intercept)
+
+
+@inlined
+def add_tile(out: Array, k: int, j: int, by: Array, X: Array, top: int, bottom: int, outputs: int) -> None:
+    """out[k : k + 4, j:] += by[k : k + 4, top:bottom] @ X[top:bottom, j:], in two registers' columns"""
+    p, lanes, ks = X.shape[1], width(out), four_from(k, outputs)
+    a = b = c = d = e = f = g = h = repeat(out, 0.0)
+    for i in range(top, bottom):
+        near, far = load(out, X, i * p + j, p - j), load(out, X, i * p + j + lanes, p - j - lanes)
+        factor = repeat(out, by[index(ks[0]), index(i)])
+        a, e = multiply_add(factor, near, a), multiply_add(factor, far, e)
+        factor = repeat(out, by[index(ks[1]), index(i)])
+        b, f = multiply_add(factor, near, b), multiply_add(factor, far, f)
+        factor = repeat(out, by[index(ks[2]), index(i)])
+        c, g = multiply_add(factor, near, c), multiply_add(factor, far, g)
+        factor = repeat(out, by[index(ks[3]), index(i)])
+        d, h = multiply_add(factor, near, d), multiply_add(factor, far, h)
+    one, row, left = repeat(out, 1.0), k, j
+    for sums in (a, e, b, f, c, g, d, h):
+        count = p - left if row < outputs else 0
+        store(out, row * p + left, count, multiply_add(one, sums, load(out, out, row * p + left, count)))
+        row, left = (row, j + lanes) if left == j else (row + 1, j)
 
 
 @bare_kernel
 def transposed_times(out: Array, X: Array, residuals: Array, start: int, stop: int) -> None:
     """out += residuals @ X"""
-    p = X.shape[1]
-    strip = STRIP if len(residuals) > 1 else p
-    for top in range(start, stop, STRIP_ROWS):
-        bottom = top + STRIP_ROWS if top + STRIP_ROWS < stop else stop
-        for left in range(0, p, strip):
-            right = left + strip if left + strip < p else p
-            for first in range(top, bottom, 4):
-                rows = four_from(first, bottom)
-                for k in range(len(residuals)):
-                    add_four_rows(out, k, X, rows, four_values(residuals, k, first, bottom), left, right)
+    p, outputs, step = X.shape[1], len(residuals), 2 * width(out)
+    if outputs < 3:
+        for first in range(start, stop, 4):
+            for k in range(outputs):
+                add_four_rows(out, k, X, four_from(first, stop), four_values(residuals, k, first, stop))
+        return
+    for top in range(start, stop, TILE_ROWS):
+        bottom = top + TILE_ROWS if top + TILE_ROWS < stop else stop
+        for j in range(0, p, step):
+            # The processor does not read ahead on so many rows at once.
+            ahead = j + AHEAD * step if j + AHEAD * step < p else j + AHEAD * step + (TILE_ROWS - 1) * p
+            for i in range(top, bottom):
+                prefetch(X, i * p + ahead)
+                prefetch(X, i * p + ahead + width(out))
+            for k in range(0, outputs, 4):
+                add_tile(out, k, j, residuals, X, top, bottom, outputs)
 
 
 @bare_kernel

@@ -19,7 +19,7 @@ from logitbench.problem import dense, moments, sparse
 from logitbench.problem.probe import Probe, look_at
 
 FEW_OUTPUTS = 2  # of a sparse product: a pass for each is then quicker than one pass for all
-BLAS_OUTPUTS = 17  # of a dense product: from here on BLAS repays its copying of X
+BLAS_OUTPUTS = 33  # of a dense product: from here on BLAS repays its copying of X
 CACHED_VALUES = 100_000  # a dense X this small is in the cache, where BLAS is as quick as our kernels
 CONVERTED_VALUES = 500_000  # of X at a time, where BLAS needs it in another precision
 _UNSIGNED = {4: np.uint32, 8: np.uint64}

@@ -10,7 +10,8 @@ Terms come sorted by their outputs: each line of `pairs` holds k, l and where th
 import numpy as np
 
 from logitbench.kernels import Array, Indices, bare_kernel, index, inlined
-from logitbench.kernels.simd import load, multiply_add, prefetch, repeat, store, width
+from logitbench.kernels.simd import prefetch, width
+from logitbench.problem.dense import add_tile
 
 SINGLE_FLOOR = 1e-15  # the square of a smaller root would be subnormal in single precision, and slow
 NOISE = 1e-14  # of the offset's square: curvature above its rounding error keeps a constant column still
@@ -20,25 +21,9 @@ AHEAD = 4  # sampled rows are fetched this early, since the processor cannot for
 @inlined
 def _add_products(gram: Array, block: Array, count: int, size: int) -> None:
     """gram[:size, :size] += block[:count]' block[:count], on and above the diagonal, tile by tile."""
-    stride, lanes = block.shape[1], width(block)
-    for left in range(0, size, 2 * lanes):
-        for top in range(0, left + 2 * lanes if left + 2 * lanes < size else size, 4):
-            a = b = c = d = e = f = g = h = repeat(block, 0.0)
-            for i in range(count):
-                near = load(block, block, i * stride + left, lanes)
-                far = load(block, block, i * stride + left + lanes, lanes)
-                by = repeat(block, block[i, index(top)])
-                a, e = multiply_add(by, near, a), multiply_add(by, far, e)
-                by = repeat(block, block[i, index(top + 1)])
-                b, f = multiply_add(by, near, b), multiply_add(by, far, f)
-                by = repeat(block, block[i, index(top + 2)])
-                c, g = multiply_add(by, near, c), multiply_add(by, far, g)
-                by = repeat(block, block[i, index(top + 3)])
-                d, h = multiply_add(by, near, d), multiply_add(by, far, h)
-            one, at = repeat(block, 1.0), top * stride + left
-            for sums in (a, e, b, f, c, g, d, h):
-                store(gram, at, lanes, multiply_add(one, sums, load(gram, gram, at, lanes)))
-                at += lanes if at % stride == left else stride - lanes
+    for left in range(0, size, 2 * width(block)):
+        for top in range(0, left + 2 * width(block) if left + 2 * width(block) < size else size, 4):
+            add_tile(gram, top, left, block.T, block, 0, count, size)
 
 
 @inlined

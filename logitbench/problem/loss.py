@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from logitbench.kernels import Array, Indices
-from logitbench.kernels.threads import in_parts
+from logitbench.kernels.threads import WORK_PER_THREAD, in_parts
 from logitbench.problem import binary, softmax
 from logitbench.problem.design import Design
 
@@ -61,8 +61,10 @@ class Loss:
 
     def evaluate(self, z: Array, residuals: Array) -> float:
         """The loss. Fills `residuals`, which for more than two classes may be `z` itself."""
+        if z.size < WORK_PER_THREAD / 2:
+            return self._kernels.evaluate(z, self.y, self.weights, residuals, 0, len(self.y))
         return sum(
-            in_parts(2 * z.size, len(self.y), self._kernels.evaluate, z, self.y, self.weights, residuals)
+            in_parts(4 * z.size, len(self.y), self._kernels.evaluate, z, self.y, self.weights, residuals)
         )
 
     def along(self, residuals: Array, change: Array) -> tuple[float, float, float]:

@@ -34,12 +34,16 @@ def gather_many(
     """out = L @ by, where `by` has whole registers of columns"""
     columns, lanes = by.shape[1], width(by)
     for i in range(start, stop):
-        for k in range(0, columns, lanes):
-            sums = repeat(by, 0.0)
+        for k in range(0, columns, 2 * lanes):
+            near = far = repeat(by, 0.0)
             for at in range(starts[i], starts[i + 1]):
-                row = load(by, by, np.intp(indices[at]) * columns + k, lanes)
-                sums = multiply_add(repeat(by, values[at]), row, sums)
-            store(out, i * columns + k, lanes, sums)
+                value, place = repeat(by, values[at]), np.intp(indices[at]) * columns + k
+                near = multiply_add(value, load(by, by, place, lanes), near)
+                if k + lanes < columns:
+                    far = multiply_add(value, load(by, by, place + lanes, lanes), far)
+            store(out, i * columns + k, lanes, near)
+            if k + lanes < columns:
+                store(out, i * columns + k + lanes, lanes, far)
 
 
 @bare_kernel
@@ -49,13 +53,17 @@ def scatter_many(
     """out += L' @ by, where `by` has whole registers of columns"""
     columns, lanes = by.shape[1], width(by)
     for i in range(start, stop):
-        for k in range(0, columns, lanes):
-            row = load(by, by, i * columns + k, lanes)
+        for k in range(0, columns, 2 * lanes):
+            near, far = (
+                load(by, by, i * columns + k, lanes),
+                load(by, by, i * columns + k + lanes, columns - k - lanes),
+            )
             for at in range(starts[i], starts[i + 1]):
-                place = np.intp(indices[at]) * columns + k
-                store(
-                    out, place, lanes, multiply_add(repeat(by, values[at]), row, load(by, out, place, lanes))
-                )
+                value, place = repeat(by, values[at]), np.intp(indices[at]) * columns + k
+                store(out, place, lanes, multiply_add(value, near, load(by, out, place, lanes)))
+                if k + lanes < columns:
+                    place += lanes
+                    store(out, place, lanes, multiply_add(value, far, load(by, out, place, lanes)))
 
 
 @bare_kernel

@@ -35,6 +35,6 @@ def sweep(
         total = 0.0
         for first in range(top, bottom, 4):
             by = four_values(residuals, 0, first, bottom)
-            add_four_rows(out, 0, X, four_from(first, bottom), by, 0, p)
+            add_four_rows(out, 0, X, four_from(first, bottom), by)
             total += by[0] + by[1] + by[2] + by[3]
         out[p] += total
