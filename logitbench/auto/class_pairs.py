@@ -11,7 +11,7 @@ import numpy as np
 from logitbench.auto.sampling import evenly_spread
 from logitbench.kernels import Array, Indices, bare_kernel, index, inlined, kernel
 from logitbench.kernels.lines import line_add, line_dot
-from logitbench.kernels.simd import load, multiply_add, prefetch, repeat, store, width
+from logitbench.kernels.simd import aligned, load, multiply_add, prefetch, repeat, store, width
 from logitbench.kernels.threads import add_in_parts, in_parts
 from logitbench.problem import Design, Objective
 from logitbench.problem.dense import four_dots, four_from
@@ -19,7 +19,7 @@ from logitbench.problem.dense import four_dots, four_from
 LARGEST_THRESHOLD = (
     0.2  # beyond it whole rows are left out instead, or a drawn pair would rival the likeliest
 )
-BLOCK = 64
+BLOCK, ROWS_AHEAD = 64, 2
 
 
 class ClassPairs:
@@ -60,7 +60,11 @@ class ClassPairs:
         """The Hessian times a flat vector, in the vector's precision."""
         count = self._shape[0] * self._shape[1]
         self._design.meter.work += 2 * self._work
-        return self._spread(vector[:count].reshape(self._shape), vector[count:], len(vector))
+        coef = vector[:count].reshape(self._shape)
+        if not self._design.is_sparse:
+            coef, given = aligned(*self._shape, vector.dtype), coef
+            coef[:] = given
+        return self._spread(coef, vector[count:], len(vector))
 
     def diagonal_sums(self, dtype: type) -> tuple[Array, Array]:
         """Each class's sum of curvature * x, and of curvature."""
@@ -71,7 +75,7 @@ class ClassPairs:
 
     def _spread(self, coef: Array, intercept: Array, size: int) -> Array:
         """With no `coef`, each pair's value is its own curvature."""
-        out, values, design = np.zeros(size, coef.dtype), np.empty(self.count), self._design
+        out, values, design = aligned(1, size, coef.dtype, True)[0], np.empty(self.count), self._design
         pairs = self._starts, self._classes, self._shares
         if not design.is_sparse:
             arguments = design.matrix, self._rows, *pairs, coef, intercept, values, self._shape[0]
@@ -167,8 +171,6 @@ def _dense_spread(
     p, lanes = X.shape[1], width(out)
     for r in range(start, stop):
         i, first, last = rows[r], starts[r], starts[r + 1]
-        for j in range(0, p if r + 2 < stop else 0, 64 // X.itemsize):
-            prefetch(X, rows[r + 2] * p + j)
         for at in range(first, last if len(coef) else first, 4):
             four = four_from(at, last)
             chosen = classes[four[0]], classes[four[1]], classes[four[2]], classes[four[3]]
@@ -176,13 +178,27 @@ def _dense_spread(
                 out, coef, chosen, X, i
             )
         _mix(values, first, last, classes, shares, intercept, len(coef) > 0)
-        for at in range(first, last):
-            by, place = repeat(out, values[at]), classes[at] * p
+        ahead = rows[r + ROWS_AHEAD if r + ROWS_AHEAD < stop else r] * p
+        for at in range(first, last, 2):  # two classes at a time, of which an odd row's last adds nothing
+            other = at + 1 if at + 1 < last else at - 1
+            one, two = repeat(out, values[at]), repeat(out, values[other] if other > at else 0.0)
+            here, there = classes[at] * p, classes[other] * p
             for j in range(0, p, lanes):
+                prefetch(X, ahead + j)
                 x = load(out, X, i * p + j, p - j)
-                store(out, place + j, p - j, multiply_add(by, x, load(out, out, place + j, p - j)))
-            if len(out) > outputs * p:
-                out[outputs * p + classes[at]] += values[at]
+                store(out, here + j, p - j, multiply_add(one, x, load(out, out, here + j, p - j)))
+                if other > at:
+                    store(out, there + j, p - j, multiply_add(two, x, load(out, out, there + j, p - j)))
+        for at in range(first, last if len(out) > outputs * p else first):
+            out[outputs * p + classes[at]] += values[at]
+
+
+@inlined
+def _fetch_row(values: Array, indices: Indices, starts: Indices, row: int) -> None:
+    for at in range(starts[row], starts[row + 1], 16):
+        prefetch(values, at)
+        prefetch(values, at + 8)
+        prefetch(indices, at)
 
 
 @bare_kernel
@@ -198,7 +214,9 @@ def _sparse_margins(
     start: int,
     stop: int,
 ) -> None:
-    for at in order[start:stop]:
+    for step in range(start, stop):
+        at = order[step]
+        _fetch_row(values, indices, starts, rows[order[step + 1 if step + 1 < stop else step]])
         out[at] = line_dot(values, indices, starts[rows[at]], starts[rows[at] + 1], coef[classes[at]])
 
 
@@ -226,9 +244,10 @@ def _sparse_spread(
     stop: int,
 ) -> None:
     """out[class] += by * [x, 1], for the classes from `start` to `stop`"""
-    for at in order:
+    for step, at in enumerate(order):
         k = classes[at]
         if start <= k < stop:
+            _fetch_row(values, indices, starts, rows[order[step + 1 if step + 1 < len(order) else step]])
             line_add(
                 values, indices, starts[rows[at]], starts[rows[at] + 1], by[at], out[k * p : (k + 1) * p]
             )

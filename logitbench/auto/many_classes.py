@@ -25,18 +25,15 @@ from logitbench.problem.loss import SoftmaxLoss
 from logitbench.problem.penalty import Penalty
 
 # Newton's steps overshoot where the probabilities have far to go, so a fit from nothing follows a short path.
-FIRST_L2, FIRST_L1 = 0.03, 0.3  # of a class's curvature along all columns; of the steepest slope
+FIRST_L2, FIRST_L1 = 0.08, 0.3  # of a class's curvature along all columns; of the steepest slope
 EASING, MOST_STAGES = 3.0, 7
-CLASSES_A_PAIR, LEAST_PAIRS, MOST_PAIRS = (
-    18,
-    3.0,
-    8.0,
-)  # for each row, so that a product is a tenth of a gradient
-PAIRS_AN_ENTRY = 12  # more than this for each entry of w would make the Hessian little better
+CLASSES_A_PAIR, LEAST_PAIRS, MOST_PAIRS = 32, 1.8, 8.0  # for each row, so that a product is a tenth of a gradient
+PAIRS_AN_ENTRY = 5  # more than this for each entry of w would make the Hessian little better
 HARMLESS = 0.03  # of l2: a pair with less curvature than this need not be kept
 INTERCEPT_DAMPING = 1e-3  # for a class whose few pairs were not drawn
 ACCURACY, MAX_PRODUCTS, L1_MEMORY = 0.3, 30, 5
-PROBE_SHARE, LEAST_PROBE, PROBE_MARGINS = 8, 400, 400_000  # the rows on which a step's length is found
+PROBE_SHARE, LEAST_PROBE, PROBE_MARGINS = 8, 200, 200_000  # the rows on which a step's length is found
+SETTLED, UNIT = 0.01, 0.25  # after so small a gain, at a length so near to 1, unit steps are taken on trust
 BACKTRACKS, SHORTER = 6, 0.3
 SINGLE_NOISE, DOUBLE_NOISE = 3e-7, 1e-13  # of a cost
 PATIENCE = 6  # steps in which neither the cost nor the gap gains
@@ -71,6 +68,7 @@ class ManyClasses(Method):
         w, is_cold = start, not np.count_nonzero(start[: objective.n_coefficients])
         loss, gradient = self._evaluate(objective, w)
         stages = self._stages(objective, gradient) if is_cold else []
+        length = 0.0
         progress, last_gap, before = Progress(), inf, objective.design.meter.work
         while isfinite(loss):
             gap = fitted_gap(objective, w, gradient, loss)
@@ -88,11 +86,12 @@ class ManyClasses(Method):
                 loss, gradient = self._evaluate(objective, w)
             is_eased, penalty = not stages, stages.pop() if stages else objective.regulariser
             direction = self._direction(objective, penalty, w, gradient)
-            length = self._length(penalty, w, gradient, direction)
+            is_settled = is_eased and progress.last_gain < SETTLED * cost and abs(length - 1) < UNIT
+            length = 1.0 if is_settled else self._length(objective, penalty, w, gradient, direction)
             if is_eased and progress.steps and self._gap_after(objective, gap, last_gap, progress) <= aim:
                 yield Step(moved(w, length, direction), cost, True, gradient, room=self._room(objective))
                 return
-            w, loss, gradient = self._advance(objective, penalty, w, loss, direction, length)
+            w, loss, gradient, length = self._advance(objective, penalty, w, loss, direction, length)
             new_cost, last_gap = loss + sum(objective.regulariser.parts(w)), gap
             progress.add(cost - new_cost if is_eased else cost, self._noise * cost)
             yield Step(w, new_cost)
@@ -173,23 +172,23 @@ class ManyClasses(Method):
 
     def _threshold(self, objective: Objective, l2: float) -> float:
         """The one that draws about the budget of pairs."""
-        rows = self._probe_rows
+        rows = self._probe_rows[:: 1 + len(self._probe_rows) // LEAST_PROBE]
         weights = np.maximum(objective.loss.weights[rows], 1e-300)
-        self._probe_residuals = self._residuals[:, rows] * (self._probe.loss.weights / weights)
-        some = slice(None, None, 1 + len(rows) // 200)
-        sizes = np.abs(self._residuals[:, rows[some]]) / weights[some]
-        curvatures = sizes * np.maximum(1 - sizes, 0) * self._importance[rows[some]]
+        sizes = np.abs(self._residuals.take(rows, axis=1)) / weights
+        curvatures = sizes * np.maximum(1 - sizes, 0) * self._importance[rows]
         budget = self._budget * curvatures.shape[1] / objective.n_samples
         threshold = float(curvatures.sum()) / budget + 1e-30
         for _ in range(3):
             threshold *= max(float(np.minimum(curvatures, threshold).sum()) / threshold / budget, 0.1)
         return max(threshold, HARMLESS * l2 * objective.n_samples / (float(self._variances.sum()) + 1e-300))
 
-    def _length(self, penalty: Penalty, w: Array, gradient: Array, direction: Array) -> float:
+    def _length(
+        self, objective: Objective, penalty: Penalty, w: Array, gradient: Array, direction: Array
+    ) -> float:
         """The slope at the start is known from all rows; how it changes is estimated on a few."""
-        loss, before = self._probe.loss, self._probe_residuals
-        assert isinstance(loss, SoftmaxLoss)
-        z = np.log(np.maximum(loss.probabilities(before), 1e-30))
+        loss, rows = self._probe.loss, self._probe_rows
+        part = SoftmaxLoss(loss.y, objective.loss.weights[rows], loss.n_classes)
+        z = np.log(np.maximum(part.probabilities(self._residuals.take(rows, axis=1)), 1e-30))
         change = self._probe.z(direction.astype(self._dtype)).astype(np.float64)
         penalty_slope, penalty_curvature, longest = penalty.along(w, direction)
         slope = dot(gradient, direction) + penalty_slope
@@ -209,16 +208,16 @@ class ManyClasses(Method):
 
     def _advance(
         self, objective: Objective, penalty: Penalty, w: Array, loss: float, direction: Array, length: float
-    ) -> tuple[Array, float, Array]:
-        """The new w, with its loss and gradient. A step that raises the cost on all rows is shortened."""
+    ) -> tuple[Array, float, Array, float]:
+        """The new w, its loss and gradient, and the length taken. A step that raises the cost on all rows is shortened."""
         cost = loss + sum(penalty.parts(w))
         for _ in range(BACKTRACKS):
             new = moved(w, length, direction)
             new_loss, gradient = self._evaluate(objective, new)
             if new_loss + sum(penalty.parts(new)) <= cost * (1 + self._noise):
-                return new, new_loss, gradient
+                return new, new_loss, gradient, length
             length *= SHORTER
-        return w, *self._evaluate(objective, w)
+        return w, *self._evaluate(objective, w), 0.0
 
 
 def _l1_direction(times: Operator, diagonal: Diagonal, penalty: Penalty, w: Array, gradient: Array) -> Array:

@@ -46,6 +46,11 @@ class Method:
         has_crossed[objective.n_coefficients :] = False
         return np.where(has_crossed, 0.0, w)
 
+    def interpolate(self, objective: Objective, w: Array, loss_gradient: Array, nearest: Array) -> Array:
+        """The same for a guess that lies between two solutions. `nearest` is the guess, less its entries that
+        are zero in both."""
+        return nearest
+
     def distrust(self) -> None:
         """A final step has fallen well short of its aim."""
 

@@ -35,7 +35,11 @@ NEW_ENTRIES, FIT_NEARLY, PATH_NEARLY = (
     0.75,
     0.5,
 )  # zeros that get a row in the Hessian: see `promising_entries`
+MOST_ENTRIES = 0.6  # with more of them than this, all get one
+PATH_MARGIN = 0.03  # of l1: on a path, a slope this near to it is likely to pass it in the step
 ROUGH = 1e-3  # the share of the gain that an l1 step may miss, unless it can be the last
+BETWEEN = 3e-3  # the same, for the small correction of an interpolated solution
+EXACT_ENTRIES = 130  # with no more, an exact correction costs no more
 LAST_STEP = 1e4  # in aims: after a gain below this, the next step can be the last
 # What a step's gain leaves of the gap, beyond the sample's noise: from drift, curving, and all else.
 OF_DRIFT, OF_CURVING, OF_ANYTHING = 4.0, 10.0, 0.01
@@ -46,7 +50,8 @@ class SampledNewton(Method):
         self._iteration = costs.gradient(objective)
         self._sample_price = self._iteration * (PATH_SAMPLE if strengths > 1 else FIT_SAMPLE)
         self._model: QuadraticModel | None = None
-        self._nearly, self._softening = PATH_NEARLY if strengths > 1 else FIT_NEARLY, Softening()
+        self._nearly, self._margin = (PATH_NEARLY, PATH_MARGIN) if strengths > 1 else (FIT_NEARLY, 0.0)
+        self._softening = Softening()
         self._leverage: Array | None = None
         self._corrections: Corrections | None = None
         self._escalations, self._regret, self._price, self._must_search = 0, 0.0, 0.0, False
@@ -55,6 +60,12 @@ class SampledNewton(Method):
         if self._model is None:
             return super().predict(objective, w, loss_gradient, last)
         return self._model.minimum(objective, w, loss_gradient, last).w
+
+    def interpolate(self, objective: Objective, w: Array, loss_gradient: Array, nearest: Array) -> Array:
+        if self._model is None:
+            return nearest
+        accuracy = BETWEEN if len(self._model.entries) > EXACT_ENTRIES else 0.0
+        return self._model.minimum(objective, w, loss_gradient, nearest, accuracy).w
 
     def distrust(self) -> None:
         self._escalations += 1
@@ -67,7 +78,7 @@ class SampledNewton(Method):
         for _ in range(MAX_STEPS):
             if self._escalations > limit or not isfinite(point.cost):
                 return
-            found = self._minimum(objective, point, aim, accuracy)
+            found = self._minimum(objective, point, accuracy)
             if found is None or not isfinite(found[0].gain):
                 return
             minimum, moved = found
@@ -99,9 +110,7 @@ class SampledNewton(Method):
                     self.distrust()
                     slow_steps, self._must_search = 0, False
 
-    def _minimum(
-        self, objective: Objective, point: Point, aim: float, accuracy: float
-    ) -> tuple[Minimum, float] | None:
+    def _minimum(self, objective: Objective, point: Point, accuracy: float) -> tuple[Minimum, float] | None:
         """That of the model, and the drift since it was built. None if it would be too large."""
         w, gradient = point.w, objective.loss_gradient(point)
         if self._model is not None:
@@ -109,7 +118,7 @@ class SampledNewton(Method):
             self._regret += REGRET * moved
             if self._regret < self._price:
                 minimum = self._model.minimum(objective, w, gradient, w, accuracy)
-                if minimum.outside <= 0 or minimum.outside * (point.cost - point.smooth) < aim * objective.l1:
+                if minimum.outside < -self._margin * objective.l1:
                     return minimum, moved
         model = self._build(objective, point)
         return (model.minimum(objective, w, gradient, w, accuracy), 0.0) if model else None
@@ -118,6 +127,8 @@ class SampledNewton(Method):
         entries = promising_entries(
             objective, point.w, objective.loss_gradient(point), self._nearly, NEW_ENTRIES
         )
+        if MOST_ENTRIES * objective.size < len(entries) and objective.size <= costs.LARGEST_MATRIX:
+            entries = np.arange(objective.size)
         size = len(entries)
         if not 0 < size <= costs.LARGEST_MATRIX:
             return None

@@ -36,7 +36,9 @@ class Solver:
     def __init__(self, objective: Objective, strengths: int = 1) -> None:
         self.whole, self._strengths = objective, strengths
         self.plan = plan_for(objective, strengths)
-        self.working_set = WorkingColumns(objective) if self.plan.columns == "working set" else None
+        self.working_set = (
+            WorkingColumns(objective, is_path=strengths > 1) if self.plan.columns == "working set" else None
+        )
         self.part = Part(objective)
         if self.plan.columns == "row space":
             self._use(RowSpace(objective), objective.size)
@@ -119,7 +121,10 @@ class Solver:
     def _grow(self, solutions: list[Solution]) -> Growth | None:
         if not self.working_set:
             return None
-        slopes = [np.abs(self.correlations(one)) / (one.alpha * self.whole.l1_ratio) for one in solutions]
+        has_started = self.part.objective is not self.whole
+        known = [one for one in solutions if one.correlations is not None or not has_started]
+        slopes = [np.abs(self.correlations(one)) / (one.alpha * self.whole.l1_ratio) for one in known]
+        slopes = slopes or [np.zeros((self.whole.n_outputs, self.whole.n_features))]
         return self.cover(slopes[0] if len(slopes) == 1 else np.fmax.reduce(slopes), solutions)
 
     def cover(self, slopes: Array, solutions: list[Solution]) -> Growth | None:

@@ -84,11 +84,14 @@ class Trail:
         signs = np.sign(self._vectors[-len(self.logs) :, : objective.n_coefficients if objective.l1 else 0])
         if not np.count_nonzero(signs - signs[0]):
             return list(guesses[:, :size])
-        ws = [self.last_w]
-        for alpha, guess in zip(alphas[::-1], guesses[::-1], strict=True):
-            at_alpha = objective.with_penalty(alpha, objective.l1_ratio)
-            ws.append(method.predict(at_alpha, guess[:size], guess[size:], ws[-1]))
-        return ws[:0:-1]
+        is_used = np.ones(size, bool)
+        is_used[: objective.n_coefficients] = np.logical_or(signs[-1], signs[-2])
+        return [
+            method.interpolate(
+                objective.with_penalty(alpha, objective.l1_ratio), guess[:size], guess[size:], nearest
+            )
+            for alpha, guess, nearest in zip(alphas, guesses, guesses[:, :size] * is_used, strict=True)
+        ]
 
 
 def _lagrange(logs: list[float], at: float) -> tuple[float, float, float]:

@@ -11,6 +11,8 @@ from logitbench.problem import Objective
 NEW_COLUMNS = 60  # that may enter at first, or as many as are in use
 SPARSE_ROWS_A_COLUMN = 24  # the steepest columns of sparse data are the fullest, so more cost little more
 NEARLY = 0.85  # of the l1 strength: a zero with such a slope may soon move
+# Along a path the slopes are forecasts, and a column that is missed costs a pass over all of them.
+PATH_NEARLY, PATH_SHARE = 0.65, 0.03
 FEW_SHARE, FEW = (
     0.1,
     2,
@@ -24,9 +26,12 @@ class Growth(NamedTuple):
 
 
 class WorkingColumns:
-    def __init__(self, objective: Objective) -> None:
+    def __init__(self, objective: Objective, is_path: bool) -> None:
         self._is_in = np.zeros(objective.n_features, bool)
         self._most, self._rows = NEW_COLUMNS, objective.n_samples
+        self._nearly = PATH_NEARLY if is_path else NEARLY
+        if is_path and not objective.is_sparse:
+            self._most = max(NEW_COLUMNS, int(PATH_SHARE * objective.n_features))
         if objective.is_sparse:
             self._most = max(NEW_COLUMNS, objective.n_samples // SPARSE_ROWS_A_COLUMN)
 
@@ -42,7 +47,7 @@ class WorkingColumns:
             return None
         used = int(np.count_nonzero(in_use))
         wanting, most = int(np.count_nonzero(is_needed)) - used, max(self._most, used)
-        columns = steepest(by_column, in_use, NEARLY, most)
+        columns = steepest(by_column, in_use, self._nearly, most)
         columns = columns if len(columns) else np.array([by_column.argmax()])
         self._most = min(2 * most, max(self._rows, most)) if wanting > most else most
         self._is_in.fill(False)

@@ -6,9 +6,8 @@ import numpy as np
 
 from logitbench.kernels import inlined_in_order
 
+_LN2 = math.log(2)
 _LN2_HIGH, _LN2_LOW = 6.93147180369123816490e-01, 1.90821492927058770002e-10
-_EXP_SERIES = tuple(1 / math.factorial(k) for k in range(13, -1, -1))
-_ATANH_SERIES = tuple(2 / k for k in range(21, 1, -2))
 _EXPONENT_SHIFT = 2.0**52 + 1023  # adding it leaves a biased exponent in the low bits
 _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 
@@ -16,13 +15,25 @@ _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 @inlined_in_order
 def exp_negative(x: float) -> float:
     """exp(x) for x <= 0. Results below 1e-300 are 0, which keeps slow subnormal numbers out."""
-    k = np.floor(x * (1 / math.log(2)) + 0.5)
+    k = np.floor(x * (1 / _LN2) + 0.5)
     r = (x - k * _LN2_HIGH) - k * _LN2_LOW
-    series = 0.0
-    for coefficient in _EXP_SERIES:
-        series = series * r + coefficient
+    # Taylor's series, with its even and odd terms summed apart so that the processor can overlap the two.
+    q = r * r
+    even = 1 / 2 + q * (1 / 24 + q * (1 / 720 + q * (1 / 40320 + q * (1 / 3628800 + q * (1 / 479001600)))))
+    odd = 1 / 6 + q * (1 / 120 + q * (1 / 5040 + q * (1 / 362880 + q * (1 / 39916800))))
+    series = 1.0 + (r + q * (even + r * odd))
     power = np.int64(np.float64(k + _EXPONENT_SHIFT).view(np.int64) << 52).view(np.float64)
     return 0.0 if x < -690.0 else series * power
+
+
+@inlined_in_order
+def log_of_ratio(s: float) -> float:
+    """log((1 + s) / (1 - s)), for |s| up to 0.172, where the ratio is the root of 2."""
+    square = s * s
+    q = square * square
+    even = 2 / 3 + q * (2 / 7 + q * (2 / 11 + q * (2 / 15 + q * (2 / 19))))
+    odd = 2 / 5 + q * (2 / 9 + q * (2 / 13 + q * (2 / 17)))
+    return 2.0 * s + s * square * (even + square * odd)
 
 
 @inlined_in_order
@@ -32,10 +43,7 @@ def log(x: float) -> float:
     exponent = (bits - _ROOT_HALF_BITS) >> 52
     mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
     s = (mantissa - 1.0) / (mantissa + 1.0)
-    series = 0.0
-    for coefficient in _ATANH_SERIES:
-        series = series * (s * s) + coefficient
-    return np.int32(exponent) * math.log(2) + (2.0 * s + s * (s * s) * series)
+    return np.int32(exponent) * _LN2 + log_of_ratio(s)
 
 
 @inlined_in_order

@@ -1,9 +1,13 @@
 """The loss of one row and the penalty of one coefficient."""
 
+import math
+
 import numpy as np
 
 from logitbench.kernels import Array, inlined, inlined_in_order
-from logitbench.kernels.elementary import exp_negative, log1p
+from logitbench.kernels.elementary import exp_negative, log1p, log_of_ratio
+
+_LN2, _ROOT_2_LESS_1 = math.log(2), math.sqrt(2) - 1
 
 
 @inlined_in_order
@@ -12,10 +16,13 @@ def logistic(margin: float, label: float) -> tuple[float, float]:
     side = 1.0 - 2.0 * label
     against = side * margin  # positive on a misclassified row
     odds = exp_negative(-abs(against))
-    larger = 1.0 / (1.0 + odds)
-    smaller = odds * larger
-    loss = (0.0 if against < 0.0 else against) + log1p(odds)
-    return loss, side * (larger if against > 0.0 else smaller)
+    # 1 + odds is (1 + s) / (1 - s), or twice that. One division gives both s and 1 / (1 + odds).
+    is_high = odds > _ROOT_2_LESS_1
+    above, below = odds - 1.0 if is_high else odds, odds + 3.0 if is_high else odds + 2.0
+    inverse = 1.0 / (below * (1.0 + odds))
+    larger = below * inverse
+    loss = log_of_ratio(above * (1.0 + odds) * inverse) + (_LN2 if is_high else 0.0)
+    return loss + (0.0 if against < 0.0 else against), side * (larger if against > 0.0 else odds * larger)
 
 
 @inlined_in_order

@@ -9,6 +9,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
@@ -164,3 +165,11 @@ def prefetch(typing: Any, array: Any, at: Any) -> Any:
         builder.call(function, [address, _INT(0), _INT(3), _INT(1)])
 
     return types.void(array, types.intp), emit
+
+
+def aligned(rows: int, columns: int, dtype: Any, zeroed: bool = False) -> Any:
+    """A matrix that starts on a cache line, so that no register of it lies across two."""
+    size = rows * columns * np.dtype(dtype).itemsize
+    room = (np.zeros if zeroed else np.empty)(size + 64, np.uint8)
+    first = -room.__array_interface__["data"][0] % 64
+    return room[first : first + size].view(dtype).reshape(rows, columns)

@@ -10,8 +10,9 @@ from itertools import pairwise
 from threading import Lock
 from typing import Any
 
-import numpy as np
 from threadpoolctl import ThreadpoolController
+
+from logitbench.kernels.simd import aligned
 
 WORK_PER_THREAD = 300_000  # multiply-adds that repay the waking of a thread
 
@@ -111,7 +112,7 @@ def add_in_parts(work: float, count: int, function: Callable[..., Any], out: Any
         return out
 
     def add_part(start: int, stop: int) -> Any:
-        own = np.zeros(out.shape, out.dtype) if start else out
+        own = aligned(1, out.size, out.dtype, zeroed=True).reshape(out.shape) if start else out
         function(own, *arguments, start, stop)
         return own
 

@@ -18,8 +18,9 @@ def dot(a: Array, b: Array) -> float:
 @bare_kernel
 def add(vector: Array, by: float, direction: Array) -> None:
     """vector += by * direction"""
+    factor = vector.dtype.type(by)
     for j in range(len(vector)):
-        vector[j] += by * direction[j]
+        vector[j] += factor * direction[j]
 
 
 def moved(start: Array, by: float, direction: Array) -> Array:

@@ -13,6 +13,7 @@ from logitbench.methods.cholesky import append, backward, factorise, forward, re
 MAX_ROUNDS = 30
 EDITS_SHARE = 12  # once one non-zero in this many has changed, a new factor is cheaper than edits
 SWEEPS_SHARE = 25  # a factorisation costs about one sweep for this many entries
+LEAST_SWEEPS = 4
 VIOLATION = 1 + 1e-12  # of l1: a zero with a slope beyond it must move
 
 
@@ -133,12 +134,12 @@ def descend(
         if attempt == MAX_ROUNDS or (attempt > 0 and violators == 0):
             break
         is_anew = (edits + violators - 2) * EDITS_SHARE > support
-        gain = 0.0
-        for sweep in range(2 + support // SWEEPS_SHARE if is_anew else 1):
-            previous, gain = gain, _sweep(hessian, slopes, x, l1, penalised, not is_anew)
-            total, work = total + gain, work + size * (support + violators if is_anew else violators)
+        gain, sweeps_all = 0.0, is_anew or (accuracy > 0.0 and attempt == 0)
+        for sweep in range(LEAST_SWEEPS + support // SWEEPS_SHARE if sweeps_all else 1):
+            previous, gain = gain, _sweep(hessian, slopes, x, l1, penalised, not sweeps_all)
+            total, work = total + gain, work + size * (support + violators if sweeps_all else violators)
             # If gains fall geometrically, gain^2 / (previous - gain) is still to come.
-            if sweep > 0 and gain < accuracy * total and gain * gain <= accuracy * total * (previous - gain):
+            if sweep > 0 and gain <= accuracy * total and gain * gain <= accuracy * total * (previous - gain):
                 return work
         needed = used[0]
         for a in range(size):

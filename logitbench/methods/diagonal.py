@@ -81,16 +81,17 @@ def _scaled(
 ) -> None:
     """coefficients = (g - g_b * means) / curvature, and intercept = scale * g_b - means @ coefficients"""
     outputs, p = len(totals), means.shape[1]
-    has_intercept = len(vector) > outputs * p
+    has_intercept, number = len(vector) > outputs * p, out.dtype.type
+    zero, penalty = number(0.0), number(l2)
     for k in range(outputs):
-        first, slope, shift = index(k * p), vector[outputs * p + k] if has_intercept else 0.0, 0.0
-        mean, variance, total = means[k % len(means)], variances[k % len(variances)], totals[k]
+        first, slope, shift = index(k * p), vector[outputs * p + k] if has_intercept else zero, zero
+        mean, variance, total = means[k % len(means)], variances[k % len(variances)], number(totals[k])
         for j in range(index(p)):
-            curvature = total * variance[j] + l2
-            step = (vector[first + j] - slope * mean[j]) / curvature if curvature > 1e-300 else 0.0
+            curvature = total * number(variance[j]) + penalty
+            step = (vector[first + j] - slope * number(mean[j])) / curvature if curvature > zero else zero
             if len(free) and not free[first + j]:
-                step = 0.0
+                step = zero
             out[first + j] = step
-            shift += step * mean[j]
+            shift += step * number(mean[j])
         if has_intercept:
             out[outputs * p + k] = intercept_scales[k] * slope - shift

@@ -22,7 +22,7 @@ class Minimum(NamedTuple):
     loss_gradient: Array  # as the model has it there
     gain: float  # about the fall in F
     violation: float = 0.0  # under l1, the largest slope that is left
-    outside: float = 0.0  # the same for the entries that the model lacks
+    outside: float = -np.inf  # the most by which the slope of an entry that the model lacks is beyond l1
     keeps_signs: bool = True
 
 
@@ -156,7 +156,7 @@ def _scatter(
     target: Array, gradient: Array, room: Array, entries: Indices, w: Array, l1: float, l2: float, count: int
 ) -> tuple[float, float, float, bool]:
     """Write the answer over the start and the loss's gradient at w. Returns the rest of a `Minimum`."""
-    gain = violation = outside = 0.0
+    gain, violation, outside = 0.0, 0.0, -np.inf
     keeps_signs, a = True, 0
     for j in range(len(w)):
         own_l1, own_l2 = (l1, l2) if j < count else (0.0, 0.0)

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array, issparse, sparray
 
 from logitbench.kernels import Array, Indices
-from logitbench.kernels.simd import REGISTER_BITS
+from logitbench.kernels.simd import REGISTER_BITS, aligned
 from logitbench.kernels.threads import add_in_parts, blas_is_held, in_parts
 from logitbench.problem import dense, moments, sparse
 from logitbench.problem.probe import Probe, look_at
@@ -332,14 +332,6 @@ class SparseDesign(Design):
         else:
             out.fill(0.0)
             add_in_parts(self.nnz, count, kernel, out, *self.lines, by)
-
-
-def aligned(rows: int, columns: int, dtype: Any, zeroed: bool = False) -> Array:
-    """A matrix that starts on a cache line, so that no register of it lies across two."""
-    size = rows * columns * np.dtype(dtype).itemsize
-    room = (np.zeros if zeroed else np.empty)(size + 64, np.uint8)
-    first = -room.__array_interface__["data"][0] % 64
-    return room[first : first + size].view(dtype).reshape(rows, columns)
 
 
 def _empty(by_rows: bool, shape: tuple[int, int]) -> Any:

@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from logitbench.kernels import Array, Indices
-from logitbench.kernels.simd import REGISTER_BITS
+from logitbench.kernels.simd import REGISTER_BITS, aligned
 from logitbench.kernels.threads import add_in_parts
 from logitbench.problem import gram
-from logitbench.problem.design import aligned
 from logitbench.problem.loss import SoftmaxLoss
 
 if TYPE_CHECKING:

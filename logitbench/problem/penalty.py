@@ -84,7 +84,7 @@ def _chord(w: Array, direction: Array, count: int) -> tuple[float, float]:
         # The sign form keeps its digits when the step is tiny beside w.
         same_side = w[j] * (w[j] + direction[j]) > 0.0
         chord += sign(w[j]) * direction[j] if same_side else abs(w[j] + direction[j]) - abs(w[j])
-        fastest = larger(fastest, -direction[j] / w[j] if w[j] != 0.0 else 0.0)
+        fastest = larger(fastest, -direction[j] * w[j] / (w[j] * w[j] + 1e-300))
     return chord, 1.0 / fastest if fastest < 1.0 else 1.0
 
 
