@@ -6,13 +6,14 @@ counts as t. With these shares q in place of p, a row's Hessian is diag(q) - qq'
 the whole Hessian touches a few pairs of each row.
 """
 
+from typing import Any
+
 import numpy as np
 
 from logitbench.auto.sampling import evenly_spread
 from logitbench.kernels import Array, Indices, bare_kernel, index, inlined, kernel
-from logitbench.kernels.lines import line_add, line_dot
 from logitbench.kernels.simd import aligned, load, multiply_add, prefetch, repeat, store, width
-from logitbench.kernels.threads import add_in_parts, in_parts
+from logitbench.kernels.threads import add_in_parts
 from logitbench.problem import Design, Objective
 from logitbench.problem.dense import four_dots, four_from
 
@@ -49,24 +50,16 @@ class ClassPairs:
         self._rows, self._starts, self.count = rows[:count], starts[: count + 1], int(starts[count])
         self._shape = classes, objective.n_features
         self._work = self.count * objective.nnz / n
-        if objective.is_sparse:
-            # Class by class, so that one class's coefficients stay in the cache.
-            self._order = np.argsort(
-                self._classes[: self.count].astype(np.min_scalar_type(classes)), kind="stable"
-            )
-            self._pair_rows = np.repeat(self._rows, np.diff(self._starts))
 
     def times(self, vector: Array) -> Array:
         """The Hessian times a flat vector, in the vector's precision."""
         count = self._shape[0] * self._shape[1]
         self._design.meter.work += 2 * self._work
-        coef = vector[:count].reshape(self._shape)
-        if not self._design.is_sparse:
-            coef, given = aligned(*self._shape, vector.dtype), coef
-            coef[:] = given
+        coef = aligned(*self._shape, vector.dtype)
+        coef[:] = vector[:count].reshape(self._shape)
         return self._spread(coef, vector[count:], len(vector))
 
-    def diagonal_sums(self, dtype: type) -> tuple[Array, Array]:
+    def diagonal_sums(self, dtype: Any) -> tuple[Array, Array]:
         """Each class's sum of curvature * x, and of curvature."""
         self._design.meter.work += self._work
         classes, p = self._shape
@@ -75,17 +68,15 @@ class ClassPairs:
 
     def _spread(self, coef: Array, intercept: Array, size: int) -> Array:
         """With no `coef`, each pair's value is its own curvature."""
-        out, values, design = aligned(1, size, coef.dtype, True)[0], np.empty(self.count), self._design
-        pairs = self._starts, self._classes, self._shares
-        if not design.is_sparse:
-            arguments = design.matrix, self._rows, *pairs, coef, intercept, values, self._shape[0]
-            return add_in_parts(self._work / 4, len(self._rows), _dense_spread, out, *arguments)
-        lines, chosen = design.lines, (self._order, self._pair_rows, self._classes)
-        if len(coef):
-            in_parts(self._work, self.count, _sparse_margins, values, *lines, *chosen, coef)
-        _mix_rows(values, *pairs, intercept, len(coef) > 0)
-        in_parts(self._work, self._shape[0], _sparse_spread, out, *lines, *chosen, values, *self._shape)
-        return out
+        values, X, outputs = np.empty(self.count), self._design.matrix, self._shape[0]
+
+        def spread(out: Array, start: int, stop: int) -> None:
+            rows, starts, classes, shares = self._rows, self._starts, self._classes, self._shares
+            _spread(out, X, rows, starts, classes, shares, coef, intercept, values, outputs, start, stop)
+
+        return add_in_parts(
+            self._work / 4, len(self._rows), spread, aligned(1, size, coef.dtype, zeroed=True)[0]
+        )
 
 
 @kernel
@@ -153,7 +144,7 @@ def _mix(
 
 
 @bare_kernel
-def _dense_spread(
+def _spread(
     out: Array,
     X: Array,
     rows: Indices,
@@ -191,65 +182,3 @@ def _dense_spread(
                     store(out, there + j, p - j, multiply_add(two, x, load(out, out, there + j, p - j)))
         for at in range(first, last if len(out) > outputs * p else first):
             out[outputs * p + classes[at]] += values[at]
-
-
-@inlined
-def _fetch_row(values: Array, indices: Indices, starts: Indices, row: int) -> None:
-    for at in range(starts[row], starts[row + 1], 16):
-        prefetch(values, at)
-        prefetch(values, at + 8)
-        prefetch(indices, at)
-
-
-@bare_kernel
-def _sparse_margins(
-    out: Array,
-    values: Array,
-    indices: Indices,
-    starts: Indices,
-    order: Indices,
-    rows: Indices,
-    classes: Indices,
-    coef: Array,
-    start: int,
-    stop: int,
-) -> None:
-    for step in range(start, stop):
-        at = order[step]
-        _fetch_row(values, indices, starts, rows[order[step + 1 if step + 1 < stop else step]])
-        out[at] = line_dot(values, indices, starts[rows[at]], starts[rows[at] + 1], coef[classes[at]])
-
-
-@bare_kernel
-def _mix_rows(
-    values: Array, starts: Indices, classes: Indices, shares: Array, intercept: Array, is_product: bool
-) -> None:
-    for r in range(len(starts) - 1):
-        _mix(values, starts[r], starts[r + 1], classes, shares, intercept, is_product)
-
-
-@bare_kernel
-def _sparse_spread(
-    out: Array,
-    values: Array,
-    indices: Indices,
-    starts: Indices,
-    order: Indices,
-    rows: Indices,
-    classes: Indices,
-    by: Array,
-    outputs: int,
-    p: int,
-    start: int,
-    stop: int,
-) -> None:
-    """out[class] += by * [x, 1], for the classes from `start` to `stop`"""
-    for step, at in enumerate(order):
-        k = classes[at]
-        if start <= k < stop:
-            _fetch_row(values, indices, starts, rows[order[step + 1 if step + 1 < len(order) else step]])
-            line_add(
-                values, indices, starts[rows[at]], starts[rows[at] + 1], by[at], out[k * p : (k + 1) * p]
-            )
-            if len(out) > outputs * p:
-                out[outputs * p + k] += by[at]

@@ -9,15 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from logitbench.auto.class_pairs import ClassPairs
+from logitbench.auto.class_hessians import AllClasses, SampledClasses
 from logitbench.auto.lbfgs import fits_single, in_single_precision
 from logitbench.auto.method import Method, Step, fitted_gap
 from logitbench.auto.progress import Progress
-from logitbench.auto.sampling import leverages, rows_are_alike
 from logitbench.kernels import Array
 from logitbench.kernels.vectors import add, dot, moved
 from logitbench.methods.conjugate_gradients import Operator, conjugate_gradients
-from logitbench.methods.diagonal import Diagonal, centred_moments
+from logitbench.methods.diagonal import Diagonal
 from logitbench.methods.lbfgs import OrthantWise
 from logitbench.methods.line_search import wolfe_length
 from logitbench.problem import Objective
@@ -27,13 +26,10 @@ from logitbench.problem.penalty import Penalty
 # Newton's steps overshoot where the probabilities have far to go, so a fit from nothing follows a short path.
 FIRST_L2, FIRST_L1 = 0.08, 0.3  # of a class's curvature along all columns; of the steepest slope
 EASING, MOST_STAGES = 3.0, 7
-CLASSES_A_PAIR, LEAST_PAIRS, MOST_PAIRS = 32, 1.8, 8.0  # for each row, so that a product is a tenth of a gradient
-PAIRS_AN_ENTRY = 5  # more than this for each entry of w would make the Hessian little better
-HARMLESS = 0.03  # of l2: a pair with less curvature than this need not be kept
-INTERCEPT_DAMPING = 1e-3  # for a class whose few pairs were not drawn
 ACCURACY, MAX_PRODUCTS, L1_MEMORY = 0.3, 30, 5
 PROBE_SHARE, LEAST_PROBE, PROBE_MARGINS = 8, 200, 200_000  # the rows on which a step's length is found
 SETTLED, UNIT = 0.01, 0.25  # after so small a gain, at a length so near to 1, unit steps are taken on trust
+POOR = 0.5  # a step's length that speaks against the Hessian
 BACKTRACKS, SHORTER = 6, 0.3
 SINGLE_NOISE, DOUBLE_NOISE = 3e-7, 1e-13  # of a cost
 PATIENCE = 6  # steps in which neither the cost nor the gap gains
@@ -49,17 +45,10 @@ class ManyClasses(Method):
         self._residuals = np.empty((objective.n_outputs, objective.n_samples), self._dtype)
         n, classes, weights = objective.n_samples, objective.n_classes, objective.loss.weights
         rounded = objective.on(self._rounded)
-        self._variances = centred_moments(rounded, weights)[1][None]
-        importance = weights if rows_are_alike(objective) else weights * leverages(rounded, weights / classes)
-        self._importance = np.maximum(importance / importance.mean(), 1e-30)
-        self._probe_rows = np.arange(
-            0, n, max(1, min(PROBE_SHARE, n // LEAST_PROBE), n * classes // PROBE_MARGINS)
-        )
-        self._probe_rows = self._probe_rows if weights[self._probe_rows].any() else np.arange(n)
+        self._hessians = (AllClasses if objective.is_sparse else SampledClasses)(rounded)
+        stride = max(1, min(PROBE_SHARE, n // LEAST_PROBE), n * classes // PROBE_MARGINS)
+        self._probe_rows = np.arange(0, n, stride if weights[::stride].any() else 1)
         self._probe = rounded.on_rows(self._probe_rows)
-        a_row = min(max(classes / CLASSES_A_PAIR, LEAST_PAIRS), MOST_PAIRS)
-        self._budget = min(a_row * n, max(PAIRS_AN_ENTRY * objective.size, 0.5 * n))
-        self._draws = 0
 
     def distrust(self) -> None:
         self._dtype, self._rounded = np.float64, self._exact
@@ -92,6 +81,8 @@ class ManyClasses(Method):
                 yield Step(moved(w, length, direction), cost, True, gradient, room=self._room(objective))
                 return
             w, loss, gradient, length = self._advance(objective, penalty, w, loss, direction, length)
+            if is_eased and length < POOR:
+                self._hessians.refine()
             new_cost, last_gap = loss + sum(objective.regulariser.parts(w)), gap
             progress.add(cost - new_cost if is_eased else cost, self._noise * cost)
             yield Step(w, new_cost)
@@ -127,7 +118,7 @@ class ManyClasses(Method):
         if l1:
             excess = FIRST_L1 * float(np.abs(gradient[:count]).max()) / l1
         else:
-            first = FIRST_L2 * float(self._variances.sum()) / objective.n_classes
+            first = FIRST_L2 * float(self._hessians.variances.sum()) / objective.n_classes
             l2 = max(l2, first / (2 * EASING) ** MOST_STAGES)
             excess = first / l2 if l2 else 0.0
         if not EASING < excess < inf:
@@ -137,21 +128,13 @@ class ManyClasses(Method):
 
     def _direction(self, objective: Objective, penalty: Penalty, w: Array, loss_gradient: Array) -> Array:
         count, outputs, dtype = penalty.coefficients, objective.n_outputs, self._dtype
-        self._draws += 1
-        thresholds = self._threshold(objective, penalty.l2) / self._importance
-        room = int(2 * self._budget) + 2 * objective.n_samples
-        pairs = ClassPairs(objective.on(self._rounded), self._residuals, thresholds, room, self._draws)
-        means, totals = pairs.diagonal_sums(dtype)
-        damping = INTERCEPT_DAMPING * totals.sum() * np.maximum(objective.loss.class_shares, 1e-6) + 1e-30
-        totals += damping
-        shares: Array = 1 / totals if objective.fit_intercept else np.zeros(outputs)
-        means *= shares[:, None].astype(dtype)
-        diagonal = Diagonal(means, self._variances, totals, 1 / totals, penalty.l2)
+        curvature = self._hessians.at(objective.on(self._rounded), self._residuals, penalty.l2)
+        diagonal = curvature.diagonal
 
         def times(vector: Array) -> Array:
-            product = pairs.times(vector.astype(dtype, copy=False)).astype(vector.dtype, copy=False)
-            add(product[:count], penalty.l2, vector[:count])
-            product[count:] += (damping * vector[count:]) if objective.fit_intercept else 0.0
+            product = curvature.times(vector.astype(dtype, copy=False)).astype(vector.dtype, copy=False)
+            if penalty.l2:
+                add(product[:count], penalty.l2, vector[:count])
             return product
 
         def precondition(vector: Array) -> Array:
@@ -169,18 +152,6 @@ class ManyClasses(Method):
         if penalty.l2:  # the best common part is none
             step[:count].reshape(outputs, -1)[:] -= objective.split(w)[0].mean(axis=0)
         return step
-
-    def _threshold(self, objective: Objective, l2: float) -> float:
-        """The one that draws about the budget of pairs."""
-        rows = self._probe_rows[:: 1 + len(self._probe_rows) // LEAST_PROBE]
-        weights = np.maximum(objective.loss.weights[rows], 1e-300)
-        sizes = np.abs(self._residuals.take(rows, axis=1)) / weights
-        curvatures = sizes * np.maximum(1 - sizes, 0) * self._importance[rows]
-        budget = self._budget * curvatures.shape[1] / objective.n_samples
-        threshold = float(curvatures.sum()) / budget + 1e-30
-        for _ in range(3):
-            threshold *= max(float(np.minimum(curvatures, threshold).sum()) / threshold / budget, 0.1)
-        return max(threshold, HARMLESS * l2 * objective.n_samples / (float(self._variances.sum()) + 1e-300))
 
     def _length(
         self, objective: Objective, penalty: Penalty, w: Array, gradient: Array, direction: Array

@@ -46,6 +46,8 @@ OF_DRIFT, OF_CURVING, OF_ANYTHING = 4.0, 10.0, 0.01
 
 
 class SampledNewton(Method):
+    rough_aim = 1e-3  # its dual points prove much more than the fitted probabilities that the gap came from
+
     def __init__(self, objective: Objective, strengths: int) -> None:
         self._iteration = costs.gradient(objective)
         self._sample_price = self._iteration * (PATH_SAMPLE if strengths > 1 else FIT_SAMPLE)

@@ -50,7 +50,7 @@ def _without_idle_columns(objective: Objective, weakest: float | None) -> Part:
     if weakest and objective.l1:
         sizes = design.cut(abs(design.matrix)).transposed_times(objective.loss.weights[None])[0]
         columns = np.flatnonzero(~(sizes <= weakest * objective.l1_ratio))
-    elif objective.nnz < SPARSE_COLUMN * objective.n_features:
+    elif objective.nnz < SPARSE_COLUMN * objective.n_features * objective.n_outputs:
         columns = np.flatnonzero(design.largest)
     else:
         return Part(objective)

@@ -24,7 +24,6 @@ METHODS: dict[MethodName, type[Method]] = {
 MOST_COLUMNS = 0.7  # a working set with more of the columns than this saves less than its copy costs
 FIRST_AIM = 0.5  # of the width that is asked for, since a method can only estimate its gap
 TIGHTER = 0.1  # what a failed proof does to the aim
-ROUGH_AIM = 1e-3  # of the gap, for a working set that is sure to grow again
 WIDEST = 0.1  # of the null cost: a proven gap beyond it says little of the true one
 FAILURES = 4  # rounds in which the gap does not halve, after which exact Newton steps must take over
 MOST_ROUNDS = 60
@@ -84,7 +83,7 @@ class Solver:
                 aim *= TIGHTER
                 if failures or self._strengths == 1:
                     self.method.distrust()
-            rough = ROUGH_AIM * min(before, WIDEST * self.whole.null_cost) if is_early else 0.0
+            rough = self.method.rough_aim * min(before, WIDEST * self.whole.null_cost) if is_early else 0.0
             yield from self._round(solutions, max(aim, rough), width)
             after = max(solution.width for solution in solutions)
             if not isfinite(after):

@@ -18,7 +18,7 @@ from logitbench.kernels.threads import WORK_PER_THREAD, in_parts
 from logitbench.problem import binary, softmax
 from logitbench.problem.design import Design
 
-TINY = 1e-300  # stands in for a weight of zero in a divisor
+TINY = 1e-36  # stands in for a weight of zero in a divisor
 LEAST_SHARE = 1e-30  # stands in for a class with no weight, whose intercept would be -inf
 
 
@@ -40,6 +40,10 @@ class Loss:
         if stop - start == len(self.y):
             return self
         return type(self)(self.y[start:stop], self.weights[start:stop], self.n_classes)
+
+    @cached_property
+    def _inverse_weights(self) -> Array:
+        return 1 / np.maximum(self.weights, TINY)
 
     @cached_property
     def class_shares(self) -> Array:
@@ -82,7 +86,9 @@ class Loss:
         """The diagonal of each row's Hessian: weight * p(1 - p), in which |residual| = weight * (p or
         1 - p)."""
         sizes = np.abs(residuals)
-        return sizes * np.maximum(1.0 - sizes / np.maximum(self.weights, TINY), 0.0)
+        others = sizes * self._inverse_weights.astype(residuals.dtype, copy=False)
+        np.subtract(1.0, others, others)
+        return np.multiply(sizes, np.abs(others, others), sizes)
 
     def hessian_operator(self, residuals: Array) -> Callable[[Array], Array]:
         """Multiplies each row's change of margins by that row's Hessian."""
@@ -137,13 +143,16 @@ class SoftmaxLoss(Loss):
         return probabilities * sums.sum(axis=0) - sums
 
     def probabilities(self, residuals: Array) -> Array:
-        out = residuals / np.maximum(self.weights, TINY)
+        out = residuals * self._inverse_weights.astype(residuals.dtype, copy=False)
         out[self.y, np.arange(len(self.y))] += 1.0
         return np.maximum(out, 0.0, out=out)
 
     def hessian_operator(self, residuals: Array) -> Callable[[Array], Array]:
         probabilities = self.probabilities(residuals)
-        weighted, rows = probabilities * self.weights, np.arange(len(self.y))
+        weighted, rows = (
+            probabilities * self.weights.astype(residuals.dtype, copy=False),
+            np.arange(len(self.y)),
+        )
         likeliest = probabilities.argmax(axis=0)
 
         def times(change: Array) -> Array:

@@ -265,12 +265,12 @@ class Objective:
         """X w + b, with a column for each output."""
         return self.z(np.ascontiguousarray(w, np.float64)).T
 
-    def pull_back(self, residuals: Array) -> Array:
+    def pull_back(self, residuals: Array, dtype: Any = np.float64) -> Array:
         """The transpose of `z`: residuals @ X, and then their sums."""
         correlations = self.design.transposed_times(residuals).reshape(-1)
         if not self.fit_intercept:
-            return correlations.astype(np.float64, copy=False)
-        return np.concatenate((correlations, np.add.reduce(residuals, 1, np.float64)))
+            return correlations.astype(dtype, copy=False)
+        return np.concatenate((correlations, np.add.reduce(residuals, 1)), dtype=dtype)
 
     def point(self, w: Array, margins: Array) -> Point:
         """The point w, whose margins are known: this takes no pass over X."""
