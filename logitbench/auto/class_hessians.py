@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from logitbench.auto.class_pairs import ClassPairs
-from logitbench.auto.sampling import leverages, rows_are_alike
+from logitbench.auto.sampling import drift, leverages, rows_are_alike
 from logitbench.kernels import Array
 from logitbench.methods.diagonal import Diagonal, centred_moments
 from logitbench.problem import Objective
@@ -22,6 +22,7 @@ THRESHOLD_ROWS = 200
 HARMLESS = 0.03  # of l2: a pair with less curvature than this need not be kept
 INTERCEPT_DAMPING = 1e-3  # for a class whose few pairs were not drawn
 SPARSE_TRUST = 0.3  # under l2; see `diagonal.TRUST`
+STALE = 0.3  # a drift of the curvature that is worth a new diagonal
 NOISE = 1e-5  # of a mean square in single precision
 
 
@@ -85,6 +86,8 @@ class AllClasses:
     def __init__(self, objective: Objective) -> None:
         self.variances = centred_moments(objective, objective.loss.weights)[1]
         self._squares = objective.design.cut(objective.design.matrix.power(2))
+        self._diagonal: Diagonal | None = None
+        self._built_at = np.empty((0, 0))
 
     def refine(self) -> None:
         pass
@@ -96,14 +99,21 @@ class AllClasses:
             change = of_rows(design.times(*objective.split(vector)))
             return objective.pull_back(change, vector.dtype)
 
-        curvatures = objective.loss.curvatures(residuals)
+        is_other = residuals.dtype != self._built_at.dtype
+        if self._diagonal is None or is_other or drift(objective, self._built_at, residuals) > STALE:
+            self._diagonal, self._built_at = self._diagonal_at(objective, residuals), residuals.copy()
+        self._diagonal.l2 = l2
+        return Curvature(times, self._diagonal)
+
+    def _diagonal_at(self, objective: Objective, residuals: Array) -> Diagonal:
+        curvatures, design = objective.loss.curvatures(residuals), objective.design
         totals = np.add.reduce(curvatures, 1, np.float64) + 1e-30
         means = _means(objective, design.transposed_times(curvatures), totals)
         variances = self._squares.transposed_times(curvatures)
         variances *= ((1 + NOISE) / totals)[:, None].astype(residuals.dtype)
         variances -= means * means
         trust = 1.0 if objective.l1 else SPARSE_TRUST
-        return Curvature(times, Diagonal(means, variances, trust * totals, 1 / totals, l2))
+        return Diagonal(means, variances, trust * totals, 1 / totals, 0.0)
 
 
 def _means(objective: Objective, sums: Array, totals: Array) -> Array:

@@ -19,13 +19,15 @@ from logitbench.methods.conjugate_gradients import Operator, conjugate_gradients
 from logitbench.methods.diagonal import Diagonal
 from logitbench.methods.lbfgs import OrthantWise
 from logitbench.methods.line_search import wolfe_length
+from logitbench.methods.softening import Softening
 from logitbench.problem import Objective
 from logitbench.problem.loss import SoftmaxLoss
 from logitbench.problem.penalty import Penalty
 
 # Newton's steps overshoot where the probabilities have far to go, so a fit from nothing follows a short path.
 FIRST_L2, FIRST_L1 = 0.08, 0.3  # of a class's curvature along all columns; of the steepest slope
-EASING, MOST_STAGES = 3.0, 7
+FIRST_SPARSE_L2 = 0.005  # most of that curvature is spread thinly over rare columns
+EASING, MOST_STAGES = 3.0, 12
 ACCURACY, MAX_PRODUCTS, L1_MEMORY = 0.3, 30, 5
 PROBE_SHARE, LEAST_PROBE, PROBE_MARGINS = 8, 200, 200_000  # the rows on which a step's length is found
 SETTLED, UNIT = 0.01, 0.25  # after so small a gain, at a length so near to 1, unit steps are taken on trust
@@ -39,16 +41,22 @@ CAUTION = 2.0  # a step is final if it would reach the aim with this much less g
 
 class ManyClasses(Method):
     def __init__(self, objective: Objective, strengths: int) -> None:
-        self._exact = objective.design.laid_out(by_rows=True)
+        # A sparse product with many outputs is quickest if the side that it jumps about in is the shorter.
+        self._exact = objective.design.laid_out(
+            not objective.is_sparse or objective.n_samples > objective.n_features
+        )
         self._rounded = in_single_precision(objective.on(self._exact))
         self._dtype: Any = np.float32 if fits_single(objective.design) else np.float64
         self._residuals = np.empty((objective.n_outputs, objective.n_samples), self._dtype)
         n, classes, weights = objective.n_samples, objective.n_classes, objective.loss.weights
         rounded = objective.on(self._rounded)
+        self._softening = Softening()
         self._hessians = (AllClasses if objective.is_sparse else SampledClasses)(rounded)
         stride = max(1, min(PROBE_SHARE, n // LEAST_PROBE), n * classes // PROBE_MARGINS)
+        if objective.is_sparse:  # a few rows would not show what a step does through the rare columns
+            stride = 1
         self._probe_rows = np.arange(0, n, stride if weights[::stride].any() else 1)
-        self._probe = rounded.on_rows(self._probe_rows)
+        self._probe = rounded.on_rows(self._probe_rows) if len(self._probe_rows) < n else rounded
 
     def distrust(self) -> None:
         self._dtype, self._rounded = np.float64, self._exact
@@ -73,7 +81,9 @@ class ManyClasses(Method):
             if progress.idle_steps(gap) > 1 and self._dtype is np.float32:
                 self.distrust()
                 loss, gradient = self._evaluate(objective, w)
-            is_eased, penalty = not stages, stages.pop() if stages else objective.regulariser
+            if stages and progress.steps and length > POOR:
+                stages.pop()
+            is_eased, penalty = not stages, stages[-1] if stages else objective.regulariser
             direction = self._direction(objective, penalty, w, gradient)
             is_settled = is_eased and progress.last_gain < SETTLED * cost and abs(length - 1) < UNIT
             length = 1.0 if is_settled else self._length(objective, penalty, w, gradient, direction)
@@ -81,6 +91,8 @@ class ManyClasses(Method):
                 yield Step(moved(w, length, direction), cost, True, gradient, room=self._room(objective))
                 return
             w, loss, gradient, length = self._advance(objective, penalty, w, loss, direction, length)
+            if objective.is_sparse:
+                self._softening.learn(length, loss)
             if is_eased and length < POOR:
                 self._hessians.refine()
             new_cost, last_gap = loss + sum(objective.regulariser.parts(w)), gap
@@ -118,8 +130,12 @@ class ManyClasses(Method):
         if l1:
             excess = FIRST_L1 * float(np.abs(gradient[:count]).max()) / l1
         else:
-            first = FIRST_L2 * float(self._hessians.variances.sum()) / objective.n_classes
-            l2 = max(l2, first / (2 * EASING) ** MOST_STAGES)
+            first = (
+                (FIRST_SPARSE_L2 if objective.is_sparse else FIRST_L2)
+                * float(self._hessians.variances.sum())
+                / objective.n_classes
+            )
+            l2 = max(l2, first / EASING**MOST_STAGES)
             excess = first / l2 if l2 else 0.0
         if not EASING < excess < inf:
             return []
@@ -128,7 +144,8 @@ class ManyClasses(Method):
 
     def _direction(self, objective: Objective, penalty: Penalty, w: Array, loss_gradient: Array) -> Array:
         count, outputs, dtype = penalty.coefficients, objective.n_outputs, self._dtype
-        curvature = self._hessians.at(objective.on(self._rounded), self._residuals, penalty.l2)
+        residuals = self._softening.residuals(objective, self._residuals)
+        curvature = self._hessians.at(objective.on(self._rounded), residuals, penalty.l2)
         diagonal = curvature.diagonal
 
         def times(vector: Array) -> Array:

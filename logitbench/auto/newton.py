@@ -142,7 +142,7 @@ class SampledNewton(Method):
             self._leverage = ALIKE if is_plain else leverages(objective, curvatures)
         leverage = ALIKE if self._leverage is None else self._leverage
         self._sample = sample_hessian(
-            objective, self._softening.residuals(objective, point), leverage, budget
+            objective, self._softening.residuals(objective, point.residuals), leverage, budget
         )
         terms = len(self._sample.rows)
         single = not (self._escalations or objective.is_sparse) and terms * term > SINGLE_WORK

@@ -7,7 +7,7 @@ turns its class. The remedy is a Hessian taken at probabilities that are mixed w
 import numpy as np
 
 from logitbench.kernels import Array
-from logitbench.problem import Objective, Point
+from logitbench.problem import Objective
 
 SHORT, FULL = 0.3, 0.7  # lengths of a step that ask for more of the mixture, and for less
 FIRST, LEAST, MOST = 1e-4, 1e-6, 0.5  # shares of it; the first two as shares of the loss
@@ -17,15 +17,15 @@ GROWTH, DECAY = 10.0, 4.0
 class Softening:
     share = 0.0
 
-    def residuals(self, objective: Objective, point: Point) -> Array:
+    def residuals(self, objective: Objective, residuals: Array) -> Array:
         """Those at which to take the Hessian."""
         if not self.share:
-            return point.residuals
+            return residuals
         classes = np.arange(objective.n_classes)[-objective.n_outputs :, None]
         even = objective.loss.weights * np.where(
             classes == objective.y, 1 / objective.n_classes - 1, 1 / objective.n_classes
         )
-        return point.residuals + self.share * (even - point.residuals)
+        return (residuals + self.share * (even - residuals)).astype(residuals.dtype, copy=False)
 
     def learn(self, length: float, loss: float) -> bool:
         """Take the length of the last step. Returns whether the share has changed."""

@@ -74,7 +74,9 @@ class ExactNewton:
         if not objective.alpha and separates_all(objective, point):
             self.separation = "complete", int(np.count_nonzero(objective.loss.weights))
             return objective.evaluate(SEPARATED_GROWTH * point.w), 0.0, True
-        step = newton_step(objective, point, LARGEST_MATRIX, self._softening.residuals(objective, point))
+        step = newton_step(
+            objective, point, LARGEST_MATRIX, self._softening.residuals(objective, point.residuals)
+        )
         change, was_softened = objective.z(step), self._softening.share > 0
         new, length = line_search(objective, point, step, change=change, flatness=FLATNESS)
         new = objective.evaluate(new.w)  # afresh, since a long step in a flat direction can lose every digit

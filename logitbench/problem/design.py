@@ -140,10 +140,12 @@ class Design:
 
     def group_sums(self, groups: Indices, weights: Array, count: int) -> Array:
         """The weighted sum of the rows in each of `count` groups."""
+        if not self.by_rows:
+            return self.transposed_times(np.where(groups == np.arange(count)[:, None], weights, 0.0))
         self.meter.work += self.nnz
-        out = np.zeros((count, self.p))
-        lines = self.laid_out(by_rows=True).lines
-        return add_in_parts(self.nnz, self.n, moments.by_group, out, *lines, groups, weights)
+        return add_in_parts(
+            self.nnz, self.n, moments.by_group, np.zeros((count, self.p)), *self.lines, groups, weights
+        )
 
     def _moments(self, kernel: Any, weights: Array, length: int) -> Array:
         self.meter.work += 2 * self.nnz
@@ -308,30 +310,26 @@ class SparseDesign(Design):
 
     def _product(self, out: Array, by: Array, along_lines: bool) -> None:
         self.meter.work += self.nnz * len(by)
-        if len(by) <= FEW_OUTPUTS:
-            for k in range(len(by)):
-                self._over_lines(sparse.gather if along_lines else sparse.scatter, out[k], by[k], along_lines)
-            return
-        # The outputs go side by side, a cache line or two of them at a time, so that one load fetches many.
-        lanes = REGISTER_BITS // (8 * by.itemsize)
-        group = 128 // by.itemsize if len(by) * by.itemsize > 192 else len(by)
-        kernel = sparse.gather_many if along_lines else sparse.scatter_many
+        lanes, count = REGISTER_BITS // (8 * by.itemsize), self.n if self.by_rows else self.p
+        values, indices, starts = self.lines
+        group = 1 if len(by) <= FEW_OUTPUTS else 2 * lanes
         for first in range(0, len(by), group):
-            some = slice(first, first + group)
-            columns = lanes * -(-len(by[some]) // lanes)
-            beside, result = aligned(by.shape[1], columns, by.dtype), aligned(out.shape[1], columns, by.dtype)
-            beside[:, len(by[some]) :] = 0.0
-            sparse.transpose(beside, by[some])
-            self._over_lines(kernel, result, beside, along_lines)
-            sparse.transpose(out[some], result)
-
-    def _over_lines(self, kernel: Any, out: Array, by: Array, along_lines: bool) -> None:
-        count = self.n if self.by_rows else self.p
-        if along_lines:
-            in_parts(self.nnz, count, kernel, out, *self.lines, by)
-        else:
-            out.fill(0.0)
-            add_in_parts(self.nnz, count, kernel, out, *self.lines, by)
+            factors, result = by[first : first + group], out[first : first + group]
+            # Many outputs go side by side, so that one load fetches them all.
+            columns = lanes if len(factors) <= lanes else 2 * lanes
+            if along_lines and group == 1:
+                in_parts(self.nnz, count, sparse.gather, result[0], values, indices, starts, factors[0])
+            elif along_lines:
+                beside = aligned(by.shape[1], columns, by.dtype, zeroed=True)
+                sparse.transpose(beside, factors)
+                in_parts(self.nnz, count, sparse.gather_many, result, values, indices, starts, beside)
+            elif group == 1:
+                result.fill(0.0)
+                add_in_parts(self.nnz, count, sparse.scatter, result[0], values, indices, starts, factors[0])
+            else:
+                beside = aligned(out.shape[1], columns, by.dtype, zeroed=True)
+                add_in_parts(self.nnz, count, sparse.scatter_many, beside, values, indices, starts, factors)
+                sparse.transpose(result, beside)
 
 
 def _empty(by_rows: bool, shape: tuple[int, int]) -> Any:

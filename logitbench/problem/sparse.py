@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from logitbench.kernels import Array, Indices, bare_kernel, index
+from logitbench.kernels import Array, Indices, bare_kernel, index, kernel
 from logitbench.kernels.lines import line_add, line_dot
 from logitbench.kernels.simd import load, multiply_add, repeat, store, width
 
@@ -27,43 +27,49 @@ def scatter(
         line_add(values, indices, starts[i], starts[i + index(1)], by[i], out)
 
 
-@bare_kernel
+@kernel
 def gather_many(
     out: Array, values: Array, indices: Indices, starts: Indices, by: Array, start: int, stop: int
 ) -> None:
-    """out = L @ by, where `by` has whole registers of columns"""
+    """out = (L @ by)', where `by` has one or two whole registers of columns"""
     columns, lanes = by.shape[1], width(by)
-    for i in range(start, stop):
-        for k in range(0, columns, 2 * lanes):
-            near = far = repeat(by, 0.0)
-            for at in range(starts[i], starts[i + 1]):
-                value, place = repeat(by, values[at]), np.intp(indices[at]) * columns + k
-                near = multiply_add(value, load(by, by, place, lanes), near)
-                if k + lanes < columns:
-                    far = multiply_add(value, load(by, by, place + lanes, lanes), far)
-            store(out, i * columns + k, lanes, near)
-            if k + lanes < columns:
-                store(out, i * columns + k + lanes, lanes, far)
+    sums = np.empty(2 * lanes, by.dtype)
+    for i in range(index(start), index(stop)):
+        near = far = repeat(by, 0.0)
+        for at in range(starts[i], starts[i + index(1)]):
+            value, place = repeat(by, values[at]), np.intp(indices[at]) * columns
+            near = multiply_add(value, load(by, by, place, lanes), near)
+            if columns > lanes:
+                far = multiply_add(value, load(by, by, place + lanes, lanes), far)
+        store(sums, 0, lanes, near)
+        store(sums, lanes, lanes, far)
+        for k in range(len(out)):
+            out[k, i] = sums[k]
 
 
-@bare_kernel
+@kernel
 def scatter_many(
     out: Array, values: Array, indices: Indices, starts: Indices, by: Array, start: int, stop: int
 ) -> None:
-    """out += L' @ by, where `by` has whole registers of columns"""
-    columns, lanes = by.shape[1], width(by)
-    for i in range(start, stop):
-        for k in range(0, columns, 2 * lanes):
+    """out += (by @ L)', where `out` has one or two whole registers of columns"""
+    columns, lanes = out.shape[1], width(out)
+    factors = np.zeros((TILE, 2 * lanes), out.dtype)
+    for top in range(start, stop, TILE):
+        count = min(TILE, stop - top)
+        for k in range(len(by)):
+            for i in range(index(count)):
+                factors[i, k] = by[k, index(top) + i]
+        for i in range(count):
             near, far = (
-                load(by, by, i * columns + k, lanes),
-                load(by, by, i * columns + k + lanes, columns - k - lanes),
+                load(out, factors, 2 * i * lanes, lanes),
+                load(out, factors, (2 * i + 1) * lanes, lanes),
             )
-            for at in range(starts[i], starts[i + 1]):
-                value, place = repeat(by, values[at]), np.intp(indices[at]) * columns + k
-                store(out, place, lanes, multiply_add(value, near, load(by, out, place, lanes)))
-                if k + lanes < columns:
+            for at in range(starts[top + i], starts[top + i + 1]):
+                value, place = repeat(out, values[at]), np.intp(indices[at]) * columns
+                store(out, place, lanes, multiply_add(value, near, load(out, out, place, lanes)))
+                if columns > lanes:
                     place += lanes
-                    store(out, place, lanes, multiply_add(value, far, load(by, out, place, lanes)))
+                    store(out, place, lanes, multiply_add(value, far, load(out, out, place, lanes)))
 
 
 @bare_kernel
