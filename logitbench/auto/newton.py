@@ -8,7 +8,7 @@ import numpy as np
 from logitbench.auto import costs
 from logitbench.auto.method import Method, Step
 from logitbench.auto.sampling import ALIKE, drift, leverages, rows_are_alike, sample_hessian
-from logitbench.kernels import Array
+from logitbench.kernels import Array, inlined
 from logitbench.methods.cholesky import LEAST_DAMPING
 from logitbench.methods.line_search import line_search, scaled_step
 from logitbench.methods.quadratic import Minimum, QuadraticModel
@@ -43,6 +43,17 @@ EXACT_ENTRIES = 130  # with no more, an exact correction costs no more
 LAST_STEP = 1e4  # in aims: after a gain below this, the next step can be the last
 # What a step's gain leaves of the gap, beyond the sample's noise: from drift, curving, and all else.
 OF_DRIFT, OF_CURVING, OF_ANYTHING = 4.0, 10.0, 0.01
+
+
+@inlined
+def gap_after(
+    gain: float, cost: float, l1_term: float, l1: float, left: float, moved: float, noise: float
+) -> float:
+    """About the gap that a step's own probabilities would prove. `left` is the largest slope that it leaves."""
+    gain = abs(gain)
+    gap = gain * (noise + OF_DRIFT * moved * moved + OF_CURVING * gain / (cost + 1e-300) + OF_ANYTHING)
+    of_slope = left / l1 * (l1_term + gain) if l1 > 0.0 else 0.0  # it costs its share of the l1 term
+    return gap + of_slope if of_slope > ROUNDING * cost else gap
 
 
 class SampledNewton(Method):
@@ -155,19 +166,11 @@ class SampledNewton(Method):
         return self._model
 
     def _gap_after(self, objective: Objective, point: Point, minimum: Minimum, moved: float) -> float:
-        """About the gap that the step's own probabilities would prove."""
-        gain = abs(minimum.gain)
-        gap = gain * (
-            self._sample.noise + OF_DRIFT * moved**2 + OF_CURVING * gain / (point.cost or 1) + OF_ANYTHING
+        # Damping leaves a slope in proportion to the step.
+        left = max(minimum.violation, minimum.outside) + self._damping * abs(minimum.gain * point.loss) ** 0.5
+        return gap_after(
+            minimum.gain, point.cost, point.cost - point.smooth, objective.l1, left, moved, self._sample.noise
         )
-        if objective.l1:
-            # A slope that is left costs its share of the l1 term. Damping leaves one in proportion to
-            # the step.
-            left = max(minimum.violation, minimum.outside) + self._damping * (gain * point.loss) ** 0.5
-            gap += max(
-                left / objective.l1 * max(point.cost - point.smooth, gain) - ROUNDING * point.cost, 0.0
-            )
-        return gap
 
     def _direction(self, objective: Objective, point: Point, minimum: Minimum) -> Array:
         """To the model's minimum, with the BFGS corrections if they keep the signs."""

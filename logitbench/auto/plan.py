@@ -5,10 +5,14 @@ from typing import Literal, NamedTuple
 from logitbench.auto import costs
 from logitbench.problem import Objective
 
-MethodName = Literal["newton", "lbfgs", "many classes"]
+MethodName = Literal["small newton", "newton", "lbfgs", "many classes"]
 Columns = Literal["all", "working set", "row space"]
 Start = Literal["null", "thinned", "path"]
 
+SMALL_SIZE, SMALL_WORK = (
+    130,
+    3e6,
+)  # rows times entries squared: a Hessian then costs less than the Python around it
 CHEAP_HESSIAN = 8.0  # in gradients: Newton's few steps then beat the many of any other method
 CHEAP_L1_HESSIAN = 20.0  # under l1 the others take more steps still
 CHEAP_ROW_SPACE = 25.0  # in gradients: about what a fit on all columns would take
@@ -34,7 +38,7 @@ def plan_for(objective: Objective, strengths: int = 1) -> Plan:
     methods = methods_for(objective, objective.size, strengths)
     is_dense_path = strengths > 1 and not objective.is_sparse and objective.n_features > PATH_COLUMNS
     columns: Columns = "all"
-    if objective.l1 and (methods[0] != "newton" or is_dense_path):
+    if objective.l1 and (not methods[0].endswith("newton") or is_dense_path):
         columns = "working set"
     elif objective.l2 and not objective.l1 and _row_space_is_cheap(objective, strengths):
         columns = "row space"
@@ -48,6 +52,9 @@ def plan_for(objective: Objective, strengths: int = 1) -> Plan:
 
 def methods_for(objective: Objective, entries: int, strengths: int) -> tuple[MethodName, ...]:
     """`entries` says about how many entries of w will not be zero."""
+    is_small = objective.size <= SMALL_SIZE and objective.n_samples * objective.size**2 < SMALL_WORK
+    if is_small and objective.sweeps_once:
+        return "small newton", "newton"
     has_many_classes = objective.n_classes >= MANY_CLASSES
     matrix_free: MethodName = "many classes" if has_many_classes else "lbfgs"
     reuse = min(max(strengths / STRENGTHS_A_REUSE, 1.0), MOST_REUSE)

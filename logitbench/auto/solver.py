@@ -12,11 +12,13 @@ from logitbench.auto.method import Method, Step
 from logitbench.auto.newton import SampledNewton
 from logitbench.auto.parts import Part, Restriction, RowSpace
 from logitbench.auto.plan import MethodName, methods_for, plan_for
+from logitbench.auto.small import SmallNewton
 from logitbench.auto.working_columns import Growth, WorkingColumns
 from logitbench.kernels import Array
 from logitbench.problem import Objective
 
 METHODS: dict[MethodName, type[Method]] = {
+    "small newton": SmallNewton,
     "newton": SampledNewton,
     "lbfgs": PreconditionedLbfgs,
     "many classes": ManyClasses,

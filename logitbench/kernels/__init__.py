@@ -7,7 +7,7 @@ into Python, where a Ctrl-C would come out as a SystemError.
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, wraps
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -58,6 +58,20 @@ def kernel(function: Callable[..., Any]) -> Any:
 def bare_kernel(function: Callable[..., Any]) -> Any:
     """A kernel that makes no arrays. With no references to count, it compiles and starts sooner."""
     return _compiled(function, _nrt=False)
+
+
+def hot_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel that does little but call others, all of which numba would compile again inside it.
+
+    Its first call in a process runs as plain Python, so that a single small fit is spared that wait.
+    """
+    compiled, is_first = kernel(function), iter([True])
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        return function(*arguments) if next(is_first, False) else compiled(*arguments)
+
+    return call
 
 
 def _part(function: Callable[..., Any], fastmath: set[str]) -> Any:

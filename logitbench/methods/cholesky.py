@@ -6,7 +6,7 @@ the slot is decoupled from the others. `slots[a]` is the slot of row a, or -1. `
 
 import numpy as np
 
-from logitbench.kernels import Array, Indices, inlined
+from logitbench.kernels import Array, Indices, bare_kernel, inlined
 from logitbench.kernels.blas import cholesky
 from logitbench.kernels.vectors import add_span, dot_span
 
@@ -75,3 +75,18 @@ def remove(factor: Array, count: int, gone: int, spare: Array) -> None:
         for t in range(np.uint64(s), np.uint64(count)):
             old = factor[s, t]
             factor[s, t], spare[t] = cosine * old + sine * spare[t], cosine * spare[t] - sine * old
+
+
+@bare_kernel
+def solve_smooth(
+    hessian: Array, factor: Array, entries: Indices, used: Indices, scalars: Indices, room: Array
+) -> None:
+    """`active_set.descend` where there is no l1 term, and `entries` counts from 0: x = w - H^-1 slopes."""
+    size, slopes, x, w = len(hessian), room[0], room[4], room[5]
+    if used[0] == 0:
+        factorise(factor, hessian, entries, size, scalars)
+        used[0] = size
+    forward(factor, size, slopes)
+    backward(factor, size, slopes)
+    for a in range(size):
+        x[a], slopes[a] = w[a] - slopes[a], 0.0

@@ -17,6 +17,16 @@ SPARE_SLOTS = 16  # for entries that come back after they were removed from the 
 STALE_L2 = 0.1  # of the least pivot: so small a change in the l2 term is not worth a new factor
 
 
+ActiveSet = tuple[Array, Array, Indices, Indices, Indices, Indices, Array]
+
+
+def active_set_arrays(hessian: Array) -> ActiveSet:
+    """The first arguments of `active_set.descend`, with the factor's still to be set."""
+    room = len(hessian) + SPARE_SLOTS
+    order, slots, used = np.empty(room, np.intp), np.empty(room, np.intp), np.empty(1, np.intp)
+    return hessian, np.empty((room, room)), order, slots, used, lapack_arguments(), np.empty((6, room))
+
+
 class Minimum(NamedTuple):
     w: Array
     loss_gradient: Array  # as the model has it there
@@ -95,20 +105,9 @@ class _Smooth(QuadraticModel):
 class _WithL1(QuadraticModel):
     def __init__(self, objective: Objective, hessian: Array, entries: Indices) -> None:
         super().__init__(objective, hessian, entries)
-        room = len(entries) + SPARE_SLOTS
-        self._factor, self._room = np.empty((room, room)), np.empty((6, room))
-        self._order, self._slots = np.empty(room, np.intp), np.empty(room, np.intp)
-        self._used = np.empty(1, np.intp)
-        self._descend = partial(
-            active_set.descend,
-            hessian,
-            self._factor,
-            self._order,
-            self._slots,
-            self._used,
-            lapack_arguments(),
-            self._room,
-        )
+        arrays = active_set_arrays(hessian)
+        _, self._factor, self._order, self._slots, self._used, _, self._room = arrays
+        self._descend = partial(active_set.descend, *arrays)
         self._forget_factor()
 
     def _forget_factor(self) -> None:
@@ -125,9 +124,9 @@ class _WithL1(QuadraticModel):
                 self._add_l2(l2)
                 self._forget_factor()
         target, at_target = start.copy(), loss_gradient.copy()
-        _gather(self._room, self.entries, w, loss_gradient, start, l2, self._penalised)
+        gather(self._room, self.entries, w, loss_gradient, start, l2, self._penalised)
         self._meter.work += self._descend(l1, self._penalised, accuracy)
-        gain, violation, outside, keeps_signs = _scatter(
+        gain, violation, outside, keeps_signs = scatter(
             target, at_target, self._room, self.entries, w, l1, l2, count
         )
         return Minimum(target, at_target, gain, violation, outside, keeps_signs)
@@ -141,7 +140,7 @@ class _WithL1(QuadraticModel):
 
 
 @bare_kernel
-def _gather(
+def gather(
     room: Array, entries: Indices, w: Array, loss_gradient: Array, start: Array, l2: float, penalised: int
 ) -> None:
     """Lay the problem out as `active_set.descend` takes it."""
@@ -152,7 +151,7 @@ def _gather(
 
 
 @bare_kernel
-def _scatter(
+def scatter(
     target: Array, gradient: Array, room: Array, entries: Indices, w: Array, l1: float, l2: float, count: int
 ) -> tuple[float, float, float, bool]:
     """Write the answer over the start and the loss's gradient at w. Returns the rest of a `Minimum`."""

@@ -180,7 +180,9 @@ class DenseDesign(Design):
 
     @cached_property
     def probe(self) -> Probe:
-        return look_at(self.matrix[self._probe_rows()], None)
+        return look_at(
+            self.matrix.take(self._probe_rows(), 0) if self.by_rows else self.matrix[self._probe_rows()], None
+        )
 
     def _other_layout(self) -> Array:
         return np.array(self.matrix, order="F" if self.by_rows else "C")
@@ -197,6 +199,9 @@ class DenseDesign(Design):
 
     def times(self, coef: Array, intercept: Array = _NO_INTERCEPT, out: Array | None = None) -> Array:
         self.meter.work += self.nnz * len(coef)
+        if self._is_cached(coef):
+            out = np.dot(coef, self.matrix.T, out)
+            return np.add(out, intercept[:, None], out) if len(intercept) else out
         out = np.empty((len(coef), self.n), coef.dtype) if out is None else out
         if self._suits_blas(coef):
             in_parts(self._blas_work(coef), self.n, self._blas_times, out, coef)
@@ -208,6 +213,8 @@ class DenseDesign(Design):
 
     def transposed_times(self, residuals: Array) -> Array:
         self.meter.work += self.nnz * len(residuals)
+        if self._is_cached(residuals):
+            return np.dot(residuals, self.matrix)
         out = np.zeros((len(residuals), self.p), residuals.dtype)
         if self._suits_blas(residuals):
             return add_in_parts(
@@ -216,6 +223,9 @@ class DenseDesign(Design):
         return add_in_parts(
             self._work(residuals), self.n, dense.transposed_times, out, self.matrix, residuals
         )
+
+    def _is_cached(self, by: Array) -> bool:
+        return self.nnz < CACHED_VALUES and by.dtype == self.matrix.dtype
 
     def _suits_blas(self, by: Array) -> bool:
         return self.nnz < CACHED_VALUES or len(by) >= BLAS_OUTPUTS or not self.by_rows

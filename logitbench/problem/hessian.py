@@ -86,12 +86,7 @@ def hessian_from(
         )
 
     def add_dense(out: Array, some: Terms, start: int, stop: int) -> None:
-        tile = 2 * REGISTER_BITS // (32 if single else 64)
-        # An odd number of registers in a row spreads the rows over the cache.
-        stride = tile * (min(design.p, size) // tile + 1) + tile // 2
-        room = aligned(
-            stride + min(BLOCK_ROWS, stop - start), stride, np.float32 if single else np.float64, True
-        )
+        room = dense_room(min(design.p, size), stop - start, np.float32 if single else np.float64)
         (pairs, rows, weights), chosen = some, np.empty(design.p + 1, np.intp)
         gram.dense_terms(out, design.matrix, places, origin, pairs, rows, weights, chosen, room, start, stop)
 
@@ -103,6 +98,13 @@ def hessian_from(
     out = np.empty((size, size))
     gram.finish(out, halves, origin[columns[:centred]], places[outputs[:centred], -1], damping)
     return out
+
+
+def dense_room(columns: int, rows: int, dtype: type) -> Array:
+    """For `gram.dense_terms`. An odd number of registers in each row spreads the rows over the cache."""
+    tile = 2 * REGISTER_BITS // (32 if dtype is np.float32 else 64)
+    stride = tile * (columns // tile + 1) + tile // 2
+    return aligned(stride + min(BLOCK_ROWS, rows), stride, dtype, zeroed=True)
 
 
 def term_work(objective: Objective, size: int) -> float:

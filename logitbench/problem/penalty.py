@@ -16,7 +16,7 @@ class Penalty(NamedTuple):
 
     def parts(self, w: Array) -> tuple[float, float]:
         """The l1 term and the l2 term."""
-        return _parts(w, self.l1, self.l2, self.coefficients)
+        return parts(w, self.l1, self.l2, self.coefficients)
 
     def smooth_gradient(self, w: Array, loss_gradient: Array) -> Array:
         """The gradient of the loss and the l2 term."""
@@ -42,8 +42,8 @@ class Penalty(NamedTuple):
         """
         count, slope, curvature, longest = self.coefficients, 0.0, 0.0, np.inf
         if self.l1:
-            chord, longest = _chord(w, direction, count)
-            slope = self.l1 * chord
+            change, longest = chord(w, direction, count)
+            slope = self.l1 * change
         if self.l2:
             moving = direction[:count]
             slope += self.l2 * float(moving.dot(w[:count]))
@@ -62,7 +62,7 @@ class Penalty(NamedTuple):
 
 
 @bare_kernel
-def _parts(w: Array, l1: float, l2: float, count: int) -> tuple[float, float]:
+def parts(w: Array, l1: float, l2: float, count: int) -> tuple[float, float]:
     absolute = squares = 0.0
     for j in range(count):
         absolute += abs(w[j])
@@ -77,15 +77,15 @@ def _prox(w: Array, threshold: float, count: int) -> None:
 
 
 @bare_kernel
-def _chord(w: Array, direction: Array, count: int) -> tuple[float, float]:
+def chord(w: Array, direction: Array, count: int) -> tuple[float, float]:
     """|w + direction|_1 - |w|_1, and the length of step at which an entry first reaches zero, or else 1."""
-    chord, fastest = 0.0, 1e-300  # the largest share of a coefficient that a unit step removes
+    change, fastest = 0.0, 1e-300  # the largest share of a coefficient that a unit step removes
     for j in range(count):
         # The sign form keeps its digits when the step is tiny beside w.
         same_side = w[j] * (w[j] + direction[j]) > 0.0
-        chord += sign(w[j]) * direction[j] if same_side else abs(w[j] + direction[j]) - abs(w[j])
+        change += sign(w[j]) * direction[j] if same_side else abs(w[j] + direction[j]) - abs(w[j])
         fastest = larger(fastest, -direction[j] * w[j] / (w[j] * w[j] + 1e-300))
-    return chord, 1.0 / fastest if fastest < 1.0 else 1.0
+    return change, 1.0 / fastest if fastest < 1.0 else 1.0
 
 
 @bare_kernel
