@@ -57,4 +57,4 @@ def row_space(objective: Objective) -> float:
     n, nnz = objective.n_samples, objective.nnz
     if objective.is_sparse:
         return PRICES.scipy_product * nnz**2 / objective.n_features + PRICES.factor * n**3
-    return PRICES.dense_product * n * nnz + PRICES.factor * n**3
+    return PRICES.dense_product * n * nnz + PRICES.factor * n**3  # half the products, in double precision

@@ -68,29 +68,29 @@ class RowSpace(Part):
         X = X.astype(np.float64, copy=False)
         products = (X @ X.T).toarray() if whole.is_sparse else X @ X.T
         whole.design.meter.work += whole.nnz**2 / whole.n_features / 2 + n**3 / 6
-        factor, order, rank, _ = dpstrf(np.nan_to_num(products))
-        factor, self._basis = np.triu(factor[: max(rank, 1)]), order[: max(rank, 1)] - 1
-        self._inverse = solve_triangular(factor[:, :rank], np.eye(rank)) if rank else np.zeros((1, 1))
-        rows = np.empty((n, len(factor)))
+        factor, order, rank, _ = dpstrf(products)
+        if not rank:  # X is all zeros
+            factor[0], rank = np.eye(n)[0], 1
+        factor, self._basis = np.triu(factor[:rank]), order[:rank] - 1
+        self._triangle, rows = factor[:, :rank], np.empty((n, rank))
         rows[order - 1] = factor.T
         self.objective = whole.on(whole.design.cut(rows))
 
     def narrow(self, vectors: Array) -> Array:
-        """Of a w; a part of it that no row has is lost."""
-        whole, stack = self.whole, vectors.reshape(-1, self.whole.size)
-        coefs = np.ascontiguousarray(stack[:, : whole.n_coefficients]).reshape(-1, whole.n_features)
-        narrow = (
-            whole.design.times(coefs)[:, self._basis] @ self._inverse
-            if coefs.any()
-            else 0 * coefs[:, : len(self._basis)]
-        )
-        return np.hstack([narrow.reshape(len(stack), -1), stack[:, whole.n_coefficients :]]).reshape(
-            *vectors.shape[:-1], -1
+        """Of one w. A part of it that no row has is lost."""
+        coef, intercept = self.whole.split(vectors)
+        if not np.count_nonzero(coef):
+            return self.objective.pack(np.zeros(self.objective.n_coefficients), intercept)
+        margins = self.whole.design.times(coef)[:, self._basis]
+        return self.objective.pack(
+            solve_triangular(self._triangle, margins.T, "T", check_finite=False).T, intercept
         )
 
     def widen(self, vectors: Array) -> Array:
         count, stack = self.objective.n_coefficients, vectors.reshape(-1, self.objective.size)
         shares = np.zeros((len(stack) * self.whole.n_outputs, self.whole.n_samples))
-        shares[:, self._basis] = stack[:, :count].reshape(len(shares), -1) @ self._inverse.T
+        shares[:, self._basis] = solve_triangular(
+            self._triangle, stack[:, :count].reshape(len(shares), -1).T, check_finite=False
+        ).T
         coefs = self.whole.design.transposed_times(shares).reshape(len(stack), -1)
         return np.hstack([coefs, stack[:, count:]]).reshape(*vectors.shape[:-1], -1)

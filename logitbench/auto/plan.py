@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from logitbench.auto import costs
+from logitbench.auto.prices import PRICES
 from logitbench.problem import Objective
 
 MethodName = Literal["small newton", "newton", "lbfgs", "many classes"]
@@ -67,7 +68,7 @@ def methods_for(objective: Objective, entries: int, strengths: int) -> tuple[Met
 
 
 def _row_space_is_cheap(objective: Objective, strengths: int) -> bool:
-    is_wide = 2 * objective.n_samples**2 < objective.nnz
-    return is_wide and costs.row_space(objective) < CHEAP_ROW_SPACE * strengths**0.5 * costs.gradient(
-        objective
+    saved = (costs.gradient(objective) - PRICES.calls) * (
+        1 - 2 * objective.n_samples**2 / (objective.nnz + 1)
     )
+    return saved > 0 and costs.row_space(objective) < CHEAP_ROW_SPACE * strengths**0.5 * saved

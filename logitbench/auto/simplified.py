@@ -3,32 +3,24 @@
 import numpy as np
 
 from logitbench.auto.parts import Part, Restriction
+from logitbench.auto.repeats import without_repeats
 from logitbench.kernels import Array
 from logitbench.problem import Centring, Objective
 
 SMALL_VALUES = 20_000  # of X stored dense: so few cost less than the handling of a sparse matrix
 DENSE_SHARE = 0.2  # of the cells: from here on, dense products are the quicker
-DENSE_VALUES = 4_000_000  # the most that are made dense when that takes more memory
+DENSE_VALUES = 8_000_000  # the most that are made dense when that takes more memory
 IDLE_SHARE = 0.3  # of the columns: leaving out fewer is not worth a copy
-SPARSE_COLUMN = 4  # values: where the mean column has fewer, many are likely to be empty
+SPARSE_COLUMN = 25  # values: where the mean column has fewer, many are likely to be empty
 
 
 class Simplified:
     """`weakest` is the smallest alpha that will be solved for, if that is not the objective's own."""
 
     def __init__(self, objective: Objective, weakest: float | None = None) -> None:
-        problem = objective.on(objective.design) if objective.warm_start is not None else objective
-        cells, design = problem.n_samples * problem.n_features, problem.design
-        if problem.is_sparse and (
-            cells < SMALL_VALUES or (problem.nnz > DENSE_SHARE * cells and cells < DENSE_VALUES)
-        ):
-            problem = problem.on(design.cut(design.matrix.toarray(order="C")))
-        elif (
-            not design.by_rows
-            and (weakest or cells < DENSE_VALUES or problem.is_sparse)
-            and not (problem.l1 and problem.n_samples < problem.n_features)
-        ):
-            problem = problem.on(design.laid_out(by_rows=True))
+        problem = without_repeats(
+            _in_best_storage(objective, is_path=weakest is not None), weakest is not None
+        )
         self.columns = _without_idle_columns(problem, weakest)
         self.centring = Centring(self.columns.objective)
         self.problem = self.centring.problem
@@ -41,6 +33,19 @@ class Simplified:
         return self.columns.widen(self.centring.outward(w))
 
 
+def _in_best_storage(objective: Objective, is_path: bool) -> Objective:
+    design, cells = objective.design, objective.n_samples * objective.n_features
+    if design.is_sparse and (
+        cells < SMALL_VALUES or DENSE_SHARE * cells < design.nnz < DENSE_SHARE * DENSE_VALUES
+    ):
+        return objective.on(design.cut(design.matrix.toarray(order="C")))
+    # A working set is cut quickest from columns. Otherwise rows are best, unless copying X would be the job.
+    keeps_columns = objective.l1 > 0 and objective.n_samples < objective.n_features
+    if design.by_rows or keeps_columns or not (is_path or design.is_sparse or cells < DENSE_VALUES):
+        return objective
+    return objective.on(design.laid_out(by_rows=True))
+
+
 def _without_idle_columns(objective: Objective, weakest: float | None) -> Part:
     """A residual is never larger than its row's weight. So where even weights @ |x| is not above the l1
     strength, as in an empty column, the coefficient is zero at the optimum."""
@@ -50,7 +55,7 @@ def _without_idle_columns(objective: Objective, weakest: float | None) -> Part:
     if weakest and objective.l1:
         sizes = design.cut(abs(design.matrix)).transposed_times(objective.loss.weights[None])[0]
         columns = np.flatnonzero(~(sizes <= weakest * objective.l1_ratio))
-    elif objective.nnz < SPARSE_COLUMN * objective.n_features * objective.n_outputs:
+    elif objective.nnz < SPARSE_COLUMN * objective.n_features:
         columns = np.flatnonzero(design.largest)
     else:
         return Part(objective)

@@ -26,6 +26,7 @@ METHODS: dict[MethodName, type[Method]] = {
 MOST_COLUMNS = 0.7  # a working set with more of the columns than this saves less than its copy costs
 FIRST_AIM = 0.5  # of the width that is asked for, since a method can only estimate its gap
 TIGHTER = 0.1  # what a failed proof does to the aim
+FAR_SHORT = 30.0  # in widths: a proof that misses by so much speaks against the method's estimates
 WIDEST = 0.1  # of the null cost: a proven gap beyond it says little of the true one
 FAILURES = 4  # rounds in which the gap does not halve, after which exact Newton steps must take over
 MOST_ROUNDS = 60
@@ -83,7 +84,7 @@ class Solver:
             is_early = bool(growth and growth.is_early and self.working_set)
             if not growth and before < inf:
                 aim *= TIGHTER
-                if failures or self._strengths == 1:
+                if failures or before > FAR_SHORT * width:
                     self.method.distrust()
             rough = self.method.rough_aim * min(before, WIDEST * self.whole.null_cost) if is_early else 0.0
             yield from self._round(solutions, max(aim, rough), width)

@@ -127,8 +127,8 @@ class LogitClassifier(LinearModel):
             multiclass=self.multiclass,
             seed=parameters.seed(self.random_state),
         )
-        # A bad value makes every gradient NaN, so `auto` finds it without a pass of its own.
-        if self.solver != "auto" or l1_ratio is None or self.alpha_ratio is not None:
+        # `auto` finds a bad value as it sizes up the columns, without a pass of its own.
+        if self.solver != "auto":
             self._check_finite(X)
         with limited_threads(self.n_jobs):
             alpha, C = self._strength(training, l1_ratio)

@@ -12,6 +12,7 @@ from logitbench.problem.penalty import Penalty
 
 KEPT_SLOPE = 0.3  # of its slope, that a direction must keep when it is cut at the orthant's walls
 MAX_HALVINGS = 40
+WELL_SCALED = 0.25
 
 
 class LimitedMemory:
@@ -22,6 +23,7 @@ class LimitedMemory:
 
     def __init__(self, size: int, memory: int, guess: Diagonal | None = None) -> None:
         self.guess, self._pairs = guess, Corrections(size, memory)
+        self._is_scaled = False  # whether the last step's length was about 1
         self._latest: tuple[float, Array] | None = None  # s'y and y
 
     def step(self, objective: Objective, point: Point) -> tuple[Point, float]:
@@ -30,6 +32,7 @@ class LimitedMemory:
         if not length and self._latest:
             self._pairs.count, self._latest = 0, None
             new, length = self._search(objective, point)
+        self._is_scaled = abs(length - 1) < WELL_SCALED
         self.learn(new.w - point.w, objective.gradient(new) - objective.gradient(point))
         return new, length
 
@@ -41,7 +44,11 @@ class LimitedMemory:
         direction = self._inverse_times(-objective.gradient(point))
         if not self._latest:
             return line_search(objective, point, direction, first=None)
-        return scaled_step(objective, point, direction, self.flatness)
+        return self._along(objective, point, direction)
+
+    def _along(self, objective: Objective, point: Point, direction: Array) -> tuple[Point, float]:
+        search = scaled_step if self._is_scaled else line_search
+        return search(objective, point, direction, flatness=self.flatness)
 
     def _inverse_times(self, vector: Array, free: Indices = ALL_FREE) -> Array:
         def guess(q: Array) -> Array:
@@ -85,7 +92,7 @@ class OrthantWise(LimitedMemory):
             curvature += objective.regulariser.along(point.w, direction)[1]
             direction *= -dot(slopes, direction) / curvature if curvature > 0 else 1.0
         direction = self.within_orthant(objective.regulariser, point.w, direction, slopes)
-        return scaled_step(objective, point, direction, self.flatness)
+        return self._along(objective, point, direction)
 
 
 @bare_kernel

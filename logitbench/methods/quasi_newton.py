@@ -8,6 +8,7 @@ from logitbench.kernels import Array, Indices, bare_kernel
 from logitbench.kernels.vectors import dot
 from logitbench.methods.diagonal import ALL_FREE
 
+LONG = 20_000  # entries: reading longer vectors is most of the work, so they are kept in single precision
 USEFUL = 1e-3  # of a pair's s'y: with less of it on the free entries, the pair is passed over
 
 
@@ -18,7 +19,8 @@ class Corrections:
     """
 
     def __init__(self, size: int, memory: int) -> None:
-        self._s, self._y = np.empty((memory, size)), np.empty((memory, size))
+        self._s: Array = np.empty((memory, size), np.float32 if size > LONG else np.float64)
+        self._y = np.empty_like(self._s)
         self._scalars = np.empty((3, memory))  # s'y, then the recursion's rho and alpha
         self.count = 0
 
