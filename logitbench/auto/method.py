@@ -30,8 +30,6 @@ class Step(NamedTuple):
 class Method:
     """A method keeps what it learns of one design, and so can go on at another strength."""
 
-    rough_aim = 0.05  # of the gap, for a working set that is sure to grow again
-
     def __init__(self, objective: Objective, strengths: int) -> None:
         """`strengths` says about how many it will be asked to solve."""
 

@@ -21,8 +21,8 @@ from logitbench.problem.hessian import hessian_from
 SINGLE_DAMPING = 1e-6  # just above the rounding error of a Hessian in single precision
 SINGLE_WORK = 30_000  # nanoseconds: a cheaper Hessian gains nothing from single precision
 FIT_SAMPLE, PATH_SAMPLE = 0.5, 3.0  # in gradients: a sample that costs no more than this is not made smaller
-REGRET = 6.0  # iterations lost for each one taken with a curvature that is wholly out of date
-SLOW_REGRET = 1.5  # the same for a slow step, whatever the drift
+REGRET = 10.0  # iterations lost for each one taken with a curvature that is wholly out of date
+SLOW_REGRET = 1.0  # the same for a slow step, whatever the drift
 SETTLED = 0.2  # with less drift than this, a slow step is the sample's fault
 SLOW = 0.3  # a gain above this share of the last is not Newton's convergence
 SHORT_STEP, NO_STEP = 0.2, 1e-3
@@ -57,8 +57,6 @@ def gap_after(
 
 
 class SampledNewton(Method):
-    rough_aim = 1e-3  # its dual points prove much more than the fitted probabilities that the gap came from
-
     def __init__(self, objective: Objective, strengths: int) -> None:
         self._iteration = costs.gradient(objective)
         self._sample_price = self._iteration * (PATH_SAMPLE if strengths > 1 else FIT_SAMPLE)

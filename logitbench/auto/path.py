@@ -22,7 +22,7 @@ from logitbench.kernels import Array
 from logitbench.problem import Objective
 
 ASTRAY = 1.02  # times the last solution's cost
-BATCH_FALL = 0.5  # of alpha over a batch: the working set cannot be foreseen much further
+BATCH_FALL = 0.55  # of alpha over a batch: the working set cannot be foreseen much further
 MOST_KNOTS = 16  # in a batch
 BATCH_VALUES = 2_000_000  # in an array of a batch's residuals or correlations
 # Predictions magnify the errors of the knots, so these are solved to a share of a loose tolerance, or to a
@@ -40,13 +40,13 @@ def follow(objective: Objective, alphas: Array, widths: Array) -> Iterator[list[
     trail, done = Trail(solver), 0
     knots = batch = [Solution(strengths[0], Part(objective), objective.null_model())]
     while True:
-        aim, steps = _aim(objective, width), [knot.steps for knot in knots]
+        aim, steps = _aim(solver, width), [knot.steps for knot in knots]
         for _ in solver.settle(knots, min(width, KNOT_WIDTH * aim), aim):
             yield []
         if len(batch) > len(knots):
             has_moved = [False] + [knot.steps != before for knot, before in zip(knots, steps, strict=True)]
             _bound_by_chords(batch, [trail.last_proven, *knots], has_moved)
-            for _ in solver.settle([one for one in batch if not one.steps], width, aim):
+            for _ in solver.settle([one for one in batch[::-1] if not one.steps], width, aim):
                 yield []
         trail.take(knots)
         yield batch
@@ -60,8 +60,11 @@ def follow(objective: Objective, alphas: Array, widths: Array) -> Iterator[list[
         width = widths.item(done + len(batch) - 1)
 
 
-def _aim(objective: Objective, width: float) -> float:
-    return max(KNOT_SHARE * width, min(FIRST_AIM * width, EASY_GAP * objective.null_cost))
+def _aim(solver: Solver, width: float) -> float:
+    """The other methods judge by a gap that is far above the true one, and pay for each further digit."""
+    if not solver.is_newton:
+        return FIRST_AIM * width
+    return max(KNOT_SHARE * width, min(FIRST_AIM * width, EASY_GAP * solver.whole.null_cost))
 
 
 def _track(
@@ -77,7 +80,7 @@ def _track(
         *skipped, alpha = alphas[len(batch) : len(batch) + _stride(trail, alphas[len(batch) :], width)]
         objective = part.objective.with_penalty(alpha, whole.l1_ratio)
         knot = Solution(alpha, part, trail.ahead(objective))
-        for step in _steps(solver, objective, knot.w, trail, _aim(whole, width)):
+        for step in _steps(solver, objective, knot.w, trail, _aim(solver, width)):
             knot.take(part, step)
             if not step.is_final:
                 yield []

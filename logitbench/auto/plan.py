@@ -15,7 +15,7 @@ SMALL_SIZE, SMALL_WORK = (
     3e6,
 )  # rows times entries squared: a Hessian then costs less than the Python around it
 CHEAP_HESSIAN = 8.0  # in gradients: Newton's few steps then beat the many of any other method
-CHEAP_L1_HESSIAN = 20.0  # under l1 the others take more steps still
+CHEAP_L1_HESSIAN = 20.0  # under l1 the others take more steps still, unless the columns hardly overlap
 CHEAP_ROW_SPACE = 25.0  # in gradients: about what a fit on all columns would take
 MOST_REUSE = 12.0  # along a path, one Hessian serves up to so many strengths
 STRENGTHS_A_REUSE = 5.0
@@ -59,7 +59,9 @@ def methods_for(objective: Objective, entries: int, strengths: int) -> tuple[Met
     has_many_classes = objective.n_classes >= MANY_CLASSES
     matrix_free: MethodName = "many classes" if has_many_classes else "lbfgs"
     reuse = min(max(strengths / STRENGTHS_A_REUSE, 1.0), MOST_REUSE)
-    limit = (CHEAP_L1_HESSIAN if objective.l1 else CHEAP_HESSIAN) * reuse
+    limit = (
+        CHEAP_L1_HESSIAN if objective.l1 and not (objective.is_sparse and strengths == 1) else CHEAP_HESSIAN
+    ) * reuse
     is_cheap = costs.hessian(objective, entries) < limit * costs.gradient(objective)
     is_roomy = not has_many_classes or objective.n_samples * objective.n_outputs < ROOMY_MARGINS
     if is_cheap and is_roomy:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from logitbench.auto.method import Method, Step
-from logitbench.auto.newton import FAR, SampledNewton, gap_after
+from logitbench.auto.newton import FAR, gap_after
 from logitbench.auto.sampling import HessianSample, curvature_drift
 from logitbench.kernels import Array, Indices, hot_kernel, inlined
 from logitbench.methods import quadratic
@@ -24,8 +24,6 @@ FLATNESS, MOST_GROWTH = 0.2, 3.0
 
 
 class SmallNewton(Method):
-    rough_aim = SampledNewton.rough_aim
-
     def __init__(self, objective: Objective, strengths: int) -> None:
         n, p, size = objective.n_samples, objective.n_features, objective.size
         self._X = objective.design.matrix

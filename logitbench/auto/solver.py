@@ -27,6 +27,9 @@ MOST_COLUMNS = 0.7  # a working set with more of the columns than this saves les
 FIRST_AIM = 0.5  # of the width that is asked for, since a method can only estimate its gap
 TIGHTER = 0.1  # what a failed proof does to the aim
 FAR_SHORT = 30.0  # in widths: a proof that misses by so much speaks against the method's estimates
+# Aims for a working set that is sure to grow again, as shares of the gap. Newton's dual points prove much more
+# than the fitted probabilities that the gap came from.
+ROUGH, NEWTON_ROUGH = 0.05, 1e-3
 WIDEST = 0.1  # of the null cost: a proven gap beyond it says little of the true one
 FAILURES = 4  # rounds in which the gap does not halve, after which exact Newton steps must take over
 MOST_ROUNDS = 60
@@ -41,7 +44,7 @@ class Solver:
         self.working_set = (
             WorkingColumns(objective, is_path=strengths > 1) if self.plan.columns == "working set" else None
         )
-        self.part = Part(objective)
+        self.part, self.is_newton = Part(objective), True
         if self.plan.columns == "row space":
             self._use(RowSpace(objective), objective.size)
         elif self.plan.columns == "all":
@@ -54,7 +57,11 @@ class Solver:
         self._next_method()
 
     def _next_method(self) -> None:
-        self.method = METHODS[self._waiting.pop(0)](self.part.objective, self._strengths)
+        name = self._waiting.pop(0)
+        self.method, self.is_newton = (
+            METHODS[name](self.part.objective, self._strengths),
+            name.endswith("newton"),
+        )
 
     def steps(self, objective: Objective, start: Array, aim: float) -> Iterator[Step]:
         """Those of the methods in turn, on the part at some strength. The last is always final."""
@@ -82,11 +89,15 @@ class Solver:
                 return
             before, growth = max(solution.width for solution in solutions), self._grow(solutions)
             is_early = bool(growth and growth.is_early and self.working_set)
-            if not growth and before < inf:
+            if not growth and before < inf and any(solution.steps for solution in solutions):
                 aim *= TIGHTER
                 if failures or before > FAR_SHORT * width:
                     self.method.distrust()
-            rough = self.method.rough_aim * min(before, WIDEST * self.whole.null_cost) if is_early else 0.0
+            rough = (
+                (NEWTON_ROUGH if self.is_newton else ROUGH) * min(before, WIDEST * self.whole.null_cost)
+                if is_early
+                else 0.0
+            )
             yield from self._round(solutions, max(aim, rough), width)
             after = max(solution.width for solution in solutions)
             if not isfinite(after):
