@@ -8,6 +8,7 @@ from logitbench.problem.hessian import term_work
 
 LARGEST_MATRIX = 4000  # rows of a Hessian that may be formed
 OVERSAMPLING = 20  # terms of a sampled Hessian for each of its rows, at least
+PAIR_TERM = 15  # a term of two classes must be drawn, sorted and applied, which takes so many times as long
 HESSIAN_CALLS = 2.0  # the Python around one, in iterations
 L1_SOLVE = 3.0  # the active-set method takes about so many factorisations' time with a new Hessian
 
@@ -28,14 +29,14 @@ def gradient(objective: Objective) -> float:
 
 def term(objective: Objective, size: int) -> float:
     """Adding one row to a Hessian of this size."""
-    work = term_work(objective, size)
+    work, fetching = term_work(objective, size), PRICES.term * (PAIR_TERM if objective.n_outputs > 1 else 1)
     if objective.is_sparse:
         return (
-            PRICES.term
+            fetching
             + PRICES.sparse_product * work
             + PRICES.sparse_value * objective.nnz / objective.n_samples
         )
-    return PRICES.term + PRICES.dense_product * work + PRICES.dense_copy * (2 * work) ** 0.5
+    return fetching + PRICES.dense_product * work + PRICES.dense_copy * (2 * work) ** 0.5
 
 
 def hessian(objective: Objective, size: int, terms: float | None = None) -> float:
@@ -44,12 +45,16 @@ def hessian(objective: Objective, size: int, terms: float | None = None) -> floa
         return inf
     pairs = objective.n_classes * (objective.n_classes - 1) / 2
     terms = min(terms or OVERSAMPLING * size, objective.n_samples * min(pairs, objective.n_outputs))
-    solving = PRICES.matrix_entry * size**2 + PRICES.factor * size**3
+    solving = factorisation(size)
     scattering = min(pairs, terms) * PRICES.matrix_entry * (size / objective.n_outputs) ** 2
     building = (
         HESSIAN_CALLS * PRICES.calls + PRICES.margin * objective.n_samples * objective.n_outputs + scattering
     )
     return building + terms * term(objective, size) + (L1_SOLVE if objective.l1 else 1) * solving
+
+
+def factorisation(size: int) -> float:
+    return PRICES.matrix_entry * size**2 + PRICES.factor * size**3
 
 
 def row_space(objective: Objective) -> float:

@@ -18,7 +18,7 @@ COPY_VALUES = 100_000  # a smaller X is in the cache already
 TALL_COPY_VALUES, WIDE_COPY_VALUES = 2**22, 2**27  # the most that are copied; tall data takes few passes
 SINGLE_RANGE = 1e12  # the size of a value, or 1 / that, which single precision can still square
 RENEWAL = 0.7  # the diagonal is renewed once the steps have grown by this share
-STALE = 0.1  # a drift of the curvature that is worth a new diagonal
+STALE = 0.2  # a drift of the curvature that is worth a new diagonal
 NO_PENALTY_GAIN = 0.01  # of the aim: with no gap to go by, so small a gain ends the steps
 IDLE_GAIN, IDLE_STEPS = 1e-15, 30  # of the cost; so many such steps, if the gap does not halve, end them too
 
@@ -41,6 +41,7 @@ class PreconditionedLbfgs(Method):
         self._exact, self._design = objective.design, in_single_precision(objective)
         # Each pair costs about as much as four values of X for each entry of w.
         self._memory = min(max(objective.nnz // objective.n_features // 2, LEAST_MEMORY), MOST_MEMORY)
+        self._smooth = LimitedMemory(objective.size, self._memory)
         self._diagonal: Diagonal | None = None
         self._built_at = np.empty((0, 0))
 
@@ -50,8 +51,9 @@ class PreconditionedLbfgs(Method):
     def steps(self, objective: Objective, start: Array, aim: float) -> Iterator[Step]:
         problem = objective if self._design is self._exact else objective.on(self._design)
         point = problem.evaluate(start)
-        kind = OrthantWise if objective.l1 else LimitedMemory
-        method = kind(objective.size, self._memory, self._guess(problem, point))
+        # Under l1 the pairs of another strength mislead, since other entries were free.
+        method = OrthantWise(objective.size, self._memory) if objective.l1 else self._smooth
+        method.guess = self._guess(problem, point)
         progress, renewed_at = Progress(), 0
         while isfinite(point.cost):
             gradient = problem.loss_gradient(point)

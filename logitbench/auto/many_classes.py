@@ -197,7 +197,8 @@ class ManyClasses(Method):
     def _advance(
         self, objective: Objective, penalty: Penalty, w: Array, loss: float, direction: Array, length: float
     ) -> tuple[Array, float, Array, float]:
-        """The new w, its loss and gradient, and the length taken. A step that raises the cost on all rows is shortened."""
+        """The new w, its loss and gradient, and the length taken. A step that raises the cost on all
+        rows is shortened."""
         cost = loss + sum(penalty.parts(w))
         for _ in range(BACKTRACKS):
             new = moved(w, length, direction)

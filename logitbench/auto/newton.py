@@ -49,7 +49,8 @@ OF_DRIFT, OF_CURVING, OF_ANYTHING = 4.0, 10.0, 0.01
 def gap_after(
     gain: float, cost: float, l1_term: float, l1: float, left: float, moved: float, noise: float
 ) -> float:
-    """About the gap that a step's own probabilities would prove. `left` is the largest slope that it leaves."""
+    """About the gap that a step's own probabilities would prove. `left` is the largest slope that it
+    leaves."""
     gain = abs(gain)
     gap = gain * (noise + OF_DRIFT * moved * moved + OF_CURVING * gain / (cost + 1e-300) + OF_ANYTHING)
     of_slope = left / l1 * (l1_term + gain) if l1 > 0.0 else 0.0  # it costs its share of the l1 term

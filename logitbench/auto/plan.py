@@ -62,7 +62,8 @@ def methods_for(objective: Objective, entries: int, strengths: int) -> tuple[Met
     limit = (
         CHEAP_L1_HESSIAN if objective.l1 and not (objective.is_sparse and strengths == 1) else CHEAP_HESSIAN
     ) * reuse
-    is_cheap = costs.hessian(objective, entries) < limit * costs.gradient(objective)
+    refactorising = reuse * costs.factorisation(entries) if objective.l2 and strengths > 1 else 0.0
+    is_cheap = costs.hessian(objective, entries) + refactorising < limit * costs.gradient(objective)
     is_roomy = not has_many_classes or objective.n_samples * objective.n_outputs < ROOMY_MARGINS
     if is_cheap and is_roomy:
         return ("newton", matrix_free) if objective.size > costs.LARGEST_MATRIX else ("newton",)

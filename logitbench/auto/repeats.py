@@ -1,4 +1,5 @@
-"""A table of a few categories repeats its rows. Equal rows with one label count as one, with their weights' sum."""
+"""A table of a few categories repeats its rows. Equal rows with one label count as one, with their
+weights' sum."""
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from logitbench.problem import Objective
 LEAST_ROWS, LONGEST_ROW = 8000, 100  # with fewer rows there is little to gain, and longer ones seldom repeat
 PROBE_ROWS = 1500
 # With N kinds of row, about m^2 / 2N of m rows are repeats. The search pays if N is under these shares of n.
-FIT_KINDS, PATH_KINDS = 0.15, 0.6
+FIT_KINDS, PATH_KINDS = 0.04, 0.4
 MOST_DISTINCT = 0.7  # of the rows: beyond it the search is given up
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -50,7 +51,8 @@ def _merge(
     y: Indices,
     weights: Array,
 ) -> int:
-    """A hash table with open addressing, whose entries are 1 + a place in `rows`. Returns -1 if `rows` is full."""
+    """A hash table with open addressing, whose entries are 1 + a place in `rows`. Returns -1 if `rows`
+    is full."""
     count, mask = 0, index(len(table) - 1)
     for i in range(len(y)):
         first, stop, code = index(starts[i]), index(starts[i + 1]), index(y[i])

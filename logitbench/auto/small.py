@@ -113,7 +113,8 @@ def _minimum(
     l2: float,
     count: int,
 ) -> tuple[float, float]:
-    """As `QuadraticModel.minimum`, from the start in `target` and the loss's gradient at w, which it overwrites."""
+    """As `QuadraticModel.minimum`, from the start in `target` and the loss's gradient at w, which it
+    overwrites."""
     hessian, factor, order, slots, used, scalars, room = model
     quadratic.gather(room, entries, w, gradient, target, l2, count)
     if l1 > 0.0:

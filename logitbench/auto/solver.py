@@ -27,7 +27,8 @@ MOST_COLUMNS = 0.7  # a working set with more of the columns than this saves les
 FIRST_AIM = 0.5  # of the width that is asked for, since a method can only estimate its gap
 TIGHTER = 0.1  # what a failed proof does to the aim
 FAR_SHORT = 30.0  # in widths: a proof that misses by so much speaks against the method's estimates
-# Aims for a working set that is sure to grow again, as shares of the gap. Newton's dual points prove much more
+# Aims for a working set that is sure to grow again, as shares of the gap. Newton's dual points prove
+# much more
 # than the fitted probabilities that the gap came from.
 ROUGH, NEWTON_ROUGH = 0.05, 1e-3
 WIDEST = 0.1  # of the null cost: a proven gap beyond it says little of the true one

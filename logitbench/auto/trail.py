@@ -14,7 +14,7 @@ from logitbench.kernels import Array
 from logitbench.problem import Objective
 
 LENGTH = 3
-SMOOTH_STEP = 0.65  # in log alpha: over longer steps a line predicts better than a parabola
+SMOOTH_STEP = 0.75  # in log alpha: over longer steps a line predicts better than a parabola
 REACH = 3.0  # times the spacing of the solutions: further ahead they predict nothing
 
 

@@ -38,7 +38,7 @@ SHAPES = ((120, 6), (8000, 70), (80, 1500), (1200, 600))
 PENALTIES = ("l2", "l1", "elasticnet")
 
 SPARSE_DENSITY = 0.1
-SHORT_PATH: dict[str, Any] = {"n_alphas": 3, "min_ratio": 0.2}
+SHORT_PATH: dict[str, Any] = {"n_alphas": 6, "min_ratio": 0.2}
 
 
 class Kind(NamedTuple):

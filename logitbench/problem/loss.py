@@ -13,10 +13,11 @@ from typing import Any
 
 import numpy as np
 
+from logitbench.errors import InputError
 from logitbench.kernels import Array, Indices
 from logitbench.kernels.threads import WORK_PER_THREAD, in_parts
 from logitbench.problem import binary, softmax
-from logitbench.problem.design import Design
+from logitbench.problem.design import Design, read_only
 
 TINY = 1e-36  # stands in for a weight of zero in a divisor
 LEAST_SHARE = 1e-30  # stands in for a class with no weight, whose intercept would be -inf
@@ -32,8 +33,20 @@ class Loss:
         self.y, self.weights, self.n_classes = y, weights, n_classes
 
     @staticmethod
-    def of(y: Indices, weights: Array, n_classes: int) -> Loss:
-        return (BinaryLoss if n_classes == 2 else SoftmaxLoss)(y, weights, n_classes)
+    def checked(y: Any, sample_weight: Any, n_classes: int | None, n: int) -> tuple[Loss, Array | None]:
+        """The loss on n rows, and the sample weights as an array."""
+        y = read_only(np.ascontiguousarray(y, np.int32))
+        if y.shape != (n,):
+            raise InputError("y must hold a label for each row of X")
+        n_classes = n_classes or max(int(y.max()) + 1, 2)
+        unsigned = y.view(np.uint32)  # in which a negative label is huge
+        if unsigned[unsigned.argmax()] >= n_classes:  # kernels index with the labels unchecked
+            raise InputError(f"y must hold labels from 0 to {n_classes - 1}")
+        given = None if sample_weight is None else np.asarray(sample_weight, np.float64)
+        if given is not None and given.shape != y.shape:
+            raise InputError("sample_weight must hold a weight for each row of X")
+        weights = np.full(n, 1 / n) if given is None else given / given.sum()
+        return (BinaryLoss if n_classes == 2 else SoftmaxLoss)(y, weights, n_classes), given
 
     def block(self, start: int, stop: int) -> Loss:
         """What a range of the rows adds to this loss."""

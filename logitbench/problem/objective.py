@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from logitbench.errors import InputError
 from logitbench.kernels import Array, Indices
 from logitbench.kernels.threads import add_in_parts
 from logitbench.problem.design import Design, Meter, read_only
@@ -29,6 +28,30 @@ class Objective:
     X, so whatever a solver needs of X is done on the solver's clock. Methods that take w also take a `Point`.
     """
 
+    design: Design
+    workspace: Workspace
+    loss: Loss
+    regulariser: Penalty
+    y: Indices
+    n_samples: int
+    n_features: int
+    n_classes: int
+    n_outputs: int
+    n_coefficients: int
+    size: int
+    nnz: int
+    is_sparse: bool
+    fit_intercept: bool
+    total_weight: float
+    alpha: float
+    l1_ratio: float
+    l1: float
+    l2: float
+    seed: int | None
+    warm_start: Array | None
+    _given_weight: Array | None
+    _last: Point | None
+
     def __init__(
         self,
         X: Any,
@@ -42,41 +65,47 @@ class Objective:
         seed: int | None = 0,
         start: Array | None = None,
     ) -> None:
-        self.y: Indices = read_only(np.ascontiguousarray(y, np.int32))
-        self._take_design(X if isinstance(X, Design) else Design.of(X, Meter()))
-        if self.y.shape != (self.n_samples,):
-            raise InputError("y must hold a label for each row of X")
-        unsigned = self.y.view(np.uint32)  # in which a negative label is huge
-        highest = int(unsigned[unsigned.argmax()])
-        self.n_classes = n_classes or max(int(self.y.max()) + 1, 2)
-        if highest >= self.n_classes:  # kernels index with the labels unchecked
-            raise InputError(f"y must hold labels from 0 to {self.n_classes - 1}")
-        self.n_outputs = 1 if self.n_classes == 2 else self.n_classes
-        self._given_weight = None if sample_weight is None else np.asarray(sample_weight, np.float64)
-        if self._given_weight is None:
-            self.total_weight, weights = float(self.n_samples), np.empty(self.n_samples)
-            weights.fill(1 / self.n_samples)
-        elif self._given_weight.shape == self.y.shape:
-            self.total_weight = float(self._given_weight.sum())
-            weights = self._given_weight / self.total_weight
-        else:
-            raise InputError("sample_weight must hold a weight for each row of X")
-        self.loss = Loss.of(self.y, weights, self.n_classes)
-        self.fit_intercept, self.seed, self.warm_start = bool(fit_intercept), seed, start
+        design = X if isinstance(X, Design) else Design.of(X, Meter())
+        loss, given = Loss.checked(y, sample_weight, n_classes, design.n)
+        vars(self).update(
+            loss=loss,
+            y=loss.y,
+            n_classes=loss.n_classes,
+            n_outputs=1 if loss.n_classes == 2 else loss.n_classes,
+            _given_weight=given,
+            total_weight=float(design.n if given is None else given.sum()),
+            fit_intercept=bool(fit_intercept),
+            seed=seed,
+            warm_start=start,
+        )
+        self._take_design(design)
         self._take_penalty(alpha, l1_ratio)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in vars(self):
+            raise AttributeError(
+                f"an objective never changes, so its {name} cannot be set; use objective.fresh()"
+            )
+        super().__setattr__(name, value)
+
     def _take_design(self, design: Design) -> None:
-        self.design, self.workspace = design, Workspace()
-        self.n_samples, self.n_features = design.n, design.p
-        self.is_sparse, self.nnz = design.is_sparse, design.nnz
+        count = self.n_outputs * design.p
+        vars(self).update(
+            design=design,
+            workspace=Workspace(),
+            n_samples=design.n,
+            n_features=design.p,
+            is_sparse=design.is_sparse,
+            nnz=design.nnz,
+            n_coefficients=count,
+            size=count + (self.n_outputs if self.fit_intercept else 0),
+        )
 
     def _take_penalty(self, alpha: float, l1_ratio: float) -> None:
-        self.alpha, self.l1_ratio = float(alpha), float(l1_ratio)
-        self.l1, self.l2 = self.alpha * self.l1_ratio, self.alpha * (1 - self.l1_ratio)
-        self.n_coefficients = self.n_outputs * self.n_features
-        self.size = self.n_coefficients + (self.n_outputs if self.fit_intercept else 0)
-        self.regulariser = Penalty(self.l1, self.l2, self.n_coefficients)
-        self._last: Point | None = None
+        alpha, l1_ratio = float(alpha), float(l1_ratio)
+        l1, l2 = alpha * l1_ratio, alpha * (1 - l1_ratio)
+        regulariser = Penalty(l1, l2, self.n_coefficients)
+        vars(self).update(alpha=alpha, l1_ratio=l1_ratio, l1=l1, l2=l2, regulariser=regulariser, _last=None)
 
     # What the problem is
 
@@ -184,7 +213,7 @@ class Objective:
 
     def _copy(self) -> Objective:
         other = object.__new__(Objective)  # copy.copy would take as long as a step on a small problem
-        other.__dict__ = self.__dict__ | {"warm_start": None}
+        vars(other).update(vars(self), warm_start=None)
         return other
 
     def on_rows(self, rows: Indices) -> Objective:
@@ -282,8 +311,8 @@ class Objective:
 
     def known_point(self, w: Array, z: Array, residuals: Array, loss: float) -> Point:
         absolute, squares = self.regulariser.parts(w)
-        self._last = Point(w, z, residuals, loss, loss + squares, loss + squares + absolute)
-        return self._last
+        point = vars(self)["_last"] = Point(w, z, residuals, loss, loss + squares, loss + squares + absolute)
+        return point
 
     @property
     def sweeps_once(self) -> bool:

@@ -28,7 +28,7 @@ DOUBLE, INTEGER = np.dtype("<f8"), np.dtype("<i4")
 
 @cache
 def _thread_pools() -> list[Any]:
-    return list(ThreadpoolController().lib_controllers)
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
 
 
 def allowed_threads() -> int:

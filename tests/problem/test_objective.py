@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import sparse
 
 import logitbench as lb
 from logitbench.kernels import elementary
@@ -95,3 +96,27 @@ def test_strengths():
     assert objective.strength("l2") == (1 / 400, 0)
     assert objective.strength("l1", C=0.5) == (1 / 200, 1)
     assert objective.strength("elasticnet", 0.25, alpha_ratio=0.1) == pytest.approx((0.4 * largest, 0.25))
+
+
+def test_an_objective_never_changes_and_another_strength_is_never_stale():
+    objective = small_problem()
+    before = objective.lipschitz
+    with pytest.raises(AttributeError, match="never changes"):
+        objective.alpha = 10.0
+    assert objective.with_penalty(10.0, 0.0).lipschitz == pytest.approx(before - objective.l2 + 10.0)
+
+
+@pytest.mark.parametrize(
+    "storage", [np.asarray, np.asfortranarray, np.float32, sparse.csr_array, sparse.csc_array]
+)
+@pytest.mark.parametrize("classes", [2, 3, 13, 40])
+def test_large_products_and_hessians_agree_with_numpy(storage, classes):
+    rng = np.random.default_rng(0)
+    X = np.float32((rng.normal(size=(3001, 41)) + 2) * (rng.random((3001, 41)) < 0.9)).astype(float)
+    objective = lb.Objective(storage(X), rng.integers(0, classes, 3001), alpha=0.1)
+    coef, residuals = rng.normal(size=(objective.n_outputs, 41)), rng.normal(size=(objective.n_outputs, 3001))
+    assert np.allclose(objective.design.times(coef), coef @ X.T, rtol=0, atol=1e-11)
+    assert np.allclose(objective.design.transposed_times(residuals), residuals @ X, rtol=0, atol=1e-10)
+    w, v = 0.1 * rng.normal(size=(2, objective.size))
+    differences = (objective.gradient(w + 1e-6 * v) - objective.gradient(w - 1e-6 * v)) / 2e-6
+    assert np.allclose(objective.hessian(w) @ v, differences, rtol=0, atol=1e-7)

@@ -16,7 +16,7 @@ ENDINGS = {
     "imports": ("converged", ""),
     "scales": ("error", "read-only"),
     "unlocks": ("error", "WRITEABLE"),
-    "rebinds": ("stalled", "gained nothing"),
+    "rebinds": ("error", "an objective never changes"),
     "raises": ("error", "ZeroDivisionError: division by zero"),
     "exits": ("error", "SystemExit"),
     "shape": ("error", "shape (2,); expected shape (6,)"),
