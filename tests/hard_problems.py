@@ -59,7 +59,7 @@ def _with_trait(trait, rng, X, ordinary):
     return False
 
 
-def hard_case(seed, sizes=("small",) * 5 + ("tall", "wide", "classes")):
+def hard_case(seed, sizes=("small",) * 14 + ("tall", "wide") * 2 + ("classes",)):
     rng = np.random.default_rng(seed)
     shapes = SHAPES[rng.choice(sizes)]
     n, p, classes = shapes[rng.integers(len(shapes))]

@@ -31,7 +31,7 @@ EASING, MOST_STAGES = 3.0, 12
 ACCURACY, MAX_PRODUCTS, L1_MEMORY = 0.3, 30, 5
 PROBE_SHARE, LEAST_PROBE, PROBE_MARGINS = 8, 200, 200_000  # the rows on which a step's length is found
 SETTLED, UNIT = 0.01, 0.25  # after so small a gain, at a length so near to 1, unit steps are taken on trust
-POOR = 0.5  # a step's length that speaks against the Hessian
+POOR = 0.6  # a step's length that speaks against the Hessian
 BACKTRACKS, SHORTER = 6, 0.3
 SINGLE_NOISE, DOUBLE_NOISE = 3e-7, 1e-13  # of a cost
 PATIENCE = 6  # steps in which neither the cost nor the gap gains
@@ -81,7 +81,7 @@ class ManyClasses(Method):
             if progress.idle_steps(gap) > 1 and self._dtype is np.float32:
                 self.distrust()
                 loss, gradient = self._evaluate(objective, w)
-            if stages and progress.steps and length > POOR:
+            if stages and progress.steps and (length > POOR or progress.steps % 2 == 0):
                 stages.pop()
             is_eased, penalty = not stages, stages[-1] if stages else objective.regulariser
             direction = self._direction(objective, penalty, w, gradient)
@@ -93,7 +93,7 @@ class ManyClasses(Method):
             w, loss, gradient, length = self._advance(objective, penalty, w, loss, direction, length)
             if objective.is_sparse:
                 self._softening.learn(length, loss)
-            if is_eased and length < POOR:
+            if progress.steps > 1 and length < POOR:
                 self._hessians.refine()
             new_cost, last_gap = loss + sum(objective.regulariser.parts(w)), gap
             progress.add(cost - new_cost if is_eased else cost, self._noise * cost)

@@ -1,6 +1,8 @@
 """A table of a few categories repeats its rows. Equal rows with one label count as one, with their
 weights' sum."""
 
+from math import expm1
+
 import numpy as np
 
 from logitbench.kernels import Array, Indices, bare_kernel, index
@@ -8,7 +10,7 @@ from logitbench.problem import Objective
 
 LEAST_ROWS, LONGEST_ROW = 8000, 100  # with fewer rows there is little to gain, and longer ones seldom repeat
 PROBE_ROWS = 1500
-# With N kinds of row, about m^2 / 2N of m rows are repeats. The search pays if N is under these shares of n.
+# With N kinds of row, m rows show about N (1 - exp(-m / N)). The search pays if N is under these shares of n.
 FIT_KINDS, PATH_KINDS = 0.04, 0.4
 MOST_DISTINCT = 0.7  # of the rows: beyond it the search is given up
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -19,8 +21,8 @@ def without_repeats(objective: Objective, is_path: bool) -> Objective:
     if n < LEAST_ROWS or objective.nnz > LONGEST_ROW * n or not design.by_rows:
         return objective
     probe = objective.on_rows(np.arange(0, n, n // PROBE_ROWS))
-    repeats = probe.n_samples**2 / (2 * (PATH_KINDS if is_path else FIT_KINDS) * n)
-    if _distinct(probe, max(int(probe.n_samples - repeats) - 1, 1)) is None:
+    kinds = (PATH_KINDS if is_path else FIT_KINDS) * n
+    if _distinct(probe, int(-kinds * expm1(-probe.n_samples / kinds))) is None:
         return objective
     found = _distinct(objective, int(MOST_DISTINCT * n))
     if found is None:

@@ -53,7 +53,8 @@ class SmallNewton(Method):
         _minimum(target, loss_gradient.copy(), w, self._entries, self._model, l1, l2, count)
         return target
 
-    interpolate = predict
+    def interpolate(self, objective: Objective, w: Array, loss_gradient: Array, nearest: Array) -> Array:
+        return self.predict(objective, w, loss_gradient, nearest)
 
     def distrust(self) -> None:
         self._is_distrusted = True

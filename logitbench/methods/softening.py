@@ -10,12 +10,12 @@ from logitbench.kernels import Array
 from logitbench.problem import Objective
 
 SHORT, FULL = 0.3, 0.7  # lengths of a step that ask for more of the mixture, and for less
-FIRST, LEAST, MOST = 1e-4, 1e-6, 0.5  # shares of it; the first two as shares of the loss
-GROWTH, DECAY = 10.0, 4.0
+FIRST, SMALL, MOST = 1e-4, 1e-5, 0.5  # shares of it; the first two as shares of the loss
+GROWTH, DECAY = 10.0, 8.0
 
 
 class Softening:
-    share = 0.0
+    share = _dropped = 0.0
 
     def residuals(self, objective: Objective, residuals: Array) -> Array:
         """Those at which to take the Hessian."""
@@ -28,10 +28,16 @@ class Softening:
         return (residuals + self.share * (even - residuals)).astype(residuals.dtype, copy=False)
 
     def learn(self, length: float, loss: float) -> bool:
-        """Take the length of the last step. Returns whether the share has changed."""
+        """Take the length of the last step. Returns whether the share has changed.
+
+        A small share is dropped, as only plain steps can end a fit. If they fail, it comes back
+        smaller still.
+        """
         old = self.share
         if length < SHORT:
-            self.share = min(max(GROWTH * old, FIRST * loss), MOST)
-        elif length > FULL:
-            self.share = old / DECAY if old > LEAST * loss else 0.0
+            self.share = min(GROWTH * old if old else self._dropped or FIRST * loss, MOST)
+        elif length > FULL and old > SMALL * loss:
+            self.share = old / DECAY
+        elif length > FULL and old:
+            self.share, self._dropped = 0.0, old / DECAY
         return self.share != old

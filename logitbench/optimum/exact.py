@@ -25,7 +25,7 @@ from logitbench.problem import Array, Indices, Objective, Point
 
 Separation = Literal["none", "quasi", "complete"]
 
-MAX_STEPS = 150
+LEAST_STEPS, MOST_STEPS, STEPS_WORK = 40, 500, 5e10  # as many are allowed as that many multiply-adds pay for
 PATIENCE = 4  # steps that gain nothing at either end
 USEFUL_GAIN = 0.01  # of the width that is asked for
 # An outlier's row holds the curvature until its margin is about twice the logarithm of its size, and
@@ -35,6 +35,7 @@ TRAVELLING, LONGEST_JOURNEY = 0.25, 100
 SURE = 1e-290  # a residual below this is no longer travelling
 NEAR = 100.0  # in widths: a step that gains more than this is too early for a proof
 FLATNESS = 0.01
+NEGLIGIBLE = -23.0  # log odds of a class whose loss is far below any width
 FREE_SEARCHES = 4  # for separated rows; after these, only one chance in so many is taken
 SEPARATED_GROWTH = 2.0
 
@@ -52,7 +53,9 @@ class ExactNewton:
         point = objective.evaluate(solution.part.widen(solution.w))
         if not point.cost <= objective.null_cost:
             point = objective.evaluate(objective.null_model())
-        for _ in range(MAX_STEPS):
+        size = min(objective.size, LARGEST_MATRIX)
+        affordable = STEPS_WORK / (size**2 * (size + objective.n_samples) + 1)
+        for _ in range(int(min(max(affordable, LEAST_STEPS), MOST_STEPS))):
             before = point.cost - solution.lower_bound
             point, bound, is_travelling = self._step(point, width)
             solution.part, solution.w, solution.cost = Part(objective), point.w, point.cost
@@ -83,8 +86,6 @@ class ExactNewton:
         new = new if new.cost <= point.cost * (1 + 1e-12) else point
         is_near = point.cost - new.cost < NEAR * width
         self._softening.learn(length, point.loss)
-        if is_near and was_softened:
-            self._softening = Softening()
         bound = self._bound(point, change) if is_near and not was_softened else 0.0
         is_travelling = bool((np.abs(new.z - point.z) > TRAVELLING)[np.abs(point.residuals) > SURE].any())
         return new, max(bound - self._cost_error(new), 0.0), is_travelling
@@ -103,13 +104,20 @@ class ExactNewton:
         if self._searches > FREE_SEARCHES and self._searches % FREE_SEARCHES:
             return bound
         ruled_out = separated(objective, point, self._deadline - perf_counter())
-        if not ruled_out.any():
-            return bound
-        point = with_ruled_out(objective, point.w, log_odds(objective, point.z), ruled_out)
-        bound = max(bound, self._aimed_bound(point, objective.z(newton_step(objective, point))))
-        if bound:
+        odds = log_odds(objective, point.z)
+        if ruled_out.any():
+            bound = max(bound, self._bound_without(point, odds, ruled_out))
+        if not bound:  # a loss is never negative, so leaving any terms out keeps the bound true
+            bound = self._bound_without(
+                point, odds, ruled_out | (wrong_classes(objective) & (odds < NEGLIGIBLE))
+            )
+        if bound and ruled_out.any():
             self.separation = "quasi", int(ruled_out.any(axis=0).sum())
         return bound
+
+    def _bound_without(self, point: Point, odds: Array, ruled_out: Indices) -> float:
+        point = with_ruled_out(self._objective, point.w, odds, ruled_out)
+        return self._aimed_bound(point, self._objective.z(newton_step(self._objective, point)))
 
     def _aimed_bound(self, point: Point, change: Array) -> float:
         objective = self._objective

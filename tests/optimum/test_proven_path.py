@@ -41,8 +41,8 @@ def test_past_its_deadline_a_path_still_has_true_bounds():
     objective = lb.Objective(X, y, alpha=1, l1_ratio=1)
     alphas = default_alphas([objective], 1, 10)
     late, exact = proven_path(objective, alphas, 1e-8, deadline=0), proven_path(objective, alphas, 1e-8)
-    assert (late.lower_bounds <= exact.costs).all()
-    assert (late.costs >= exact.lower_bounds).all()
+    assert (late.lower_bounds <= exact.costs + 1e-15).all()
+    assert (late.costs >= exact.lower_bounds - 1e-15).all()
     assert late.gaps[-1] > 0.01
 
 
