@@ -28,8 +28,8 @@ lint: $(VENV)/.has-lint $(INSTALLED) ## Check style, types and the direction of 
 peers: $(VENV)/.has-peers ## Install the other libraries, R's glmnet and adelie; LIBLINEAR needs a C++ compiler
 	bash .ci/install-programs "$(VENV)"
 
-race: peers ## Race the estimator against them, on the data files in $LOGITBENCH_DATA
-	$(BIN)/logitbench run suites/race.yaml
+race: peers ## Race the estimators against them, on the data files in $LOGITBENCH_DATA
+	for suite in race paths cv probes; do $(BIN)/logitbench run suites/$$suite.yaml || exit; done
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)

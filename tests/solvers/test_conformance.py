@@ -94,3 +94,12 @@ def test_wide_sparse_data_stays_sparse(name):
     else:
         *_, w = islice(solver(objective), 5)
         assert plain_value(objective, w) < np.log(2)
+
+
+@pytest.mark.parametrize(
+    ("name", "l1_ratio", "is_refused"), [("bfgs", 0, True), ("newton", 0, True), ("newton", 1, False)]
+)
+def test_a_square_matrix_of_too_many_parameters_is_refused(name, l1_ratio, is_refused):
+    levels = lb.Objective(sparse.eye_array(20_000, format="csr"), np.arange(20_000) % 2)
+    refusal = REGISTRY.solver(name).refusal(levels.with_penalty(0.01, l1_ratio))
+    assert ("this problem has 20,001" in (refusal or "")) == is_refused

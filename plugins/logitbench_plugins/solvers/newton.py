@@ -3,16 +3,20 @@ from __future__ import annotations
 from math import inf
 
 import logitbench as lb
-from logitbench_plugins.solvers.common import SMOOTH, Iterates, Rate
+from logitbench_plugins.solvers.common import SMOOTH, Iterates, Rate, too_many_for_a_matrix
 
 LARGEST_L1_MATRIX = 4000  # past this many working coefficients, the l1 model is minimised column by column
 
 
-def _memory(objective: lb.Objective) -> float:
-    return 3 * 8.0 * (min(objective.size, LARGEST_L1_MATRIX) if objective.l1 else objective.size) ** 2
+def _matrix_side(objective: lb.Objective) -> int:
+    return min(objective.size, LARGEST_L1_MATRIX) if objective.l1 else objective.size
 
 
-@lb.solver("newton", memory=_memory)
+@lb.solver(
+    "newton",
+    memory=lambda objective: 3 * 8.0 * _matrix_side(objective) ** 2,
+    refuses=lambda objective: too_many_for_a_matrix(_matrix_side(objective)),
+)
 def newton(objective: lb.Objective) -> Iterates:
     """Newton's method with the exact Hessian and a line search; proximal under l1.
 

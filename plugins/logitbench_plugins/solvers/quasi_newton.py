@@ -1,10 +1,15 @@
 from __future__ import annotations
 
 import logitbench as lb
-from logitbench_plugins.solvers.common import SMOOTH, Count, Iterates
+from logitbench_plugins.solvers.common import SMOOTH, Count, Iterates, too_many_for_a_matrix
 
 
-@lb.solver("bfgs", penalties=SMOOTH, memory=lambda objective: 8.0 * objective.size**2)
+@lb.solver(
+    "bfgs",
+    penalties=SMOOTH,
+    memory=lambda objective: 8.0 * objective.size**2,
+    refuses=lambda objective: too_many_for_a_matrix(objective.size),
+)
 def bfgs(objective: lb.Objective) -> Iterates:
     """BFGS, with the inverse Hessian as a dense matrix.
 
