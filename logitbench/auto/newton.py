@@ -30,12 +30,9 @@ ESCALATIONS = 5  # each triples the sample
 FAR = 0.02  # of the cost: a step that gains more than this will need a line search
 MEMORY, MAX_STEPS = 8, 50
 ROUNDING = 1e-13  # of the cost: no step can make the gap smaller
-NEW_ENTRIES, FIT_NEARLY, PATH_NEARLY = (
-    60,
-    0.75,
-    0.5,
-)  # zeros that get a row in the Hessian: see `promising_entries`
-MOST_ENTRIES = 0.6  # with more of them than this, all get one
+NEW_ENTRIES = 60  # at least so many zeros may get a row in the Hessian
+FIT_NEARLY, PATH_NEARLY = 0.75, 0.5  # of l1: the slope that a zero needs to get one
+MOST_ENTRIES = 0.6  # with a larger share of the entries in the Hessian, all get a row
 PATH_MARGIN = 0.03  # of l1: on a path, a slope this near to it is likely to pass it in the step
 ROUGH = 1e-3  # the share of the gain that an l1 step may miss, unless it can be the last
 BETWEEN = 3e-3  # the same, for the small correction of an interpolated solution

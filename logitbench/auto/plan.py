@@ -10,10 +10,8 @@ MethodName = Literal["small newton", "newton", "lbfgs", "many classes"]
 Columns = Literal["all", "working set", "row space"]
 Start = Literal["null", "thinned", "path"]
 
-SMALL_SIZE, SMALL_WORK = (
-    130,
-    3e6,
-)  # rows times entries squared: a Hessian then costs less than the Python around it
+SMALL_SIZE = 130  # entries of w
+SMALL_WORK = 3e6  # rows times entries squared: a Hessian then costs less than the Python around it
 CHEAP_HESSIAN = 8.0  # in gradients: Newton's few steps then beat the many of any other method
 CHEAP_L1_HESSIAN = 20.0  # under l1 the others take more steps still, unless the columns hardly overlap
 CHEAP_ROW_SPACE = 25.0  # in gradients: about what a fit on all columns would take

@@ -20,7 +20,8 @@ from logitbench.problem.sweep import sweep
 
 MAX_STEPS, MAX_TRIALS = 25, 6
 STALE = 0.12  # a drift of the curvature that is worth a new Hessian
-FLATNESS, MOST_GROWTH = 0.2, 3.0
+FLATNESS = 0.2  # a step is too short if it keeps more than this share of its first slope
+MOST_GROWTH = 3.0  # of such a step, in one trial
 
 
 class SmallNewton(Method):

@@ -13,10 +13,8 @@ SPARSE_ROWS_A_COLUMN = 24  # the steepest columns of sparse data are the fullest
 NEARLY = 0.85  # of the l1 strength: a zero with such a slope may soon move
 # Along a path the slopes are forecasts, and a column that is missed costs a pass over all of them.
 PATH_NEARLY, PATH_SHARE = 0.65, 0.03
-FEW_SHARE, FEW = (
-    0.1,
-    2,
-)  # with no more than this share and number wanting in, the set may be the last
+# If no more columns want to enter than this share of those in use, plus this number, the set may be the last.
+FEW_SHARE, FEW = 0.1, 2
 
 
 class Growth(NamedTuple):
