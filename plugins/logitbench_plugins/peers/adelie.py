@@ -6,6 +6,15 @@ import logitbench as lb
 from logitbench_plugins.peers import common
 from logitbench_plugins.peers.glmnet import PATH_LENGTH, single_fit_methods
 
+
+def _methods(objective: lb.Objective, task: str) -> tuple[str, ...]:
+    """A cross-validation ends with a single fit. On separable data, long steps to it make adelie cycle."""
+    if task == "cv":
+        return ("short-path", "fine-path") if objective.l1_ratio else ()
+    offered = single_fit_methods(objective, task)
+    return (*offered, "fine-path") if offered and objective.l1_ratio else offered
+
+
 adelie = lb.command_solver(
     "adelie",
     [common.CLIENTS / "adelie_client.py"],
@@ -13,13 +22,13 @@ adelie = lb.command_solver(
     tasks=("fit", "path"),
     env="adelie",
     install="python -m venv adelie-env && adelie-env/bin/pip install adelie",
-    options={"method": ("short-path", "direct"), "path_length": PATH_LENGTH},
+    options={"method": ("short-path", "direct", "fine-path"), "path_length": PATH_LENGTH},
     summary="adelie: proximal quasi-Newton with coordinate descent along a path of strengths.",
     multinomial=False,  # its multinomial penalty is on groups, which is another problem
     layout="columns",
     role="peer",
     float32=True,
     storages=common.UNCENTRED,
-    methods=single_fit_methods,
+    methods=_methods,
     has_defaults=True,
 )

@@ -11,6 +11,7 @@ from time import perf_counter
 from typing import Any
 
 PATH_RATIO = 10.0  # between the strengths of the short path that leads to a single fit
+FINE_RATIO = 1.1  # the same for the fine path: about that of a default grid
 MOST_ITERATIONS = 10**8
 
 
@@ -42,7 +43,21 @@ class Problem:
         weights = np.fromfile(in_folder("weights"))
         self.glm = adelie.glm.binomial(y, weights=(weights / weights.sum()).astype(self.dtype))
         self.is_single = settings["task"] == "fit"
-        self.strengths = np.array(self._short_path()) if self.is_single else np.fromfile(in_folder("alphas"))
+        if not self.is_single:
+            self.strengths = np.fromfile(in_folder("alphas"))
+        elif settings["option.method"] == "fine-path":
+            shares = weights / weights.sum()
+            residuals = shares * (y - (shares @ y if self.has_intercept else 0.5))
+            self.strengths = np.array(self._fine_path(float(abs(columns.T @ residuals).max())))
+        else:
+            self.strengths = np.array(self._short_path())
+
+    def _fine_path(self, steepest_slope: float) -> list[float]:
+        """From the strength at which every coefficient is zero, in small steps."""
+        strengths, l1_ratio = [float(self.settings["alpha"])], float(self.settings["l1_ratio"])
+        while 0 < strengths[-1] * l1_ratio < steepest_slope:
+            strengths.append(strengths[-1] * FINE_RATIO)
+        return strengths[::-1]
 
     def _short_path(self) -> list[float]:
         alpha, steps = float(self.settings["alpha"]), int(self.settings["option.path_length"])
