@@ -92,7 +92,7 @@ def _descend(
             start, stop, value = starts[j], starts[j + 1], coef[j] + step[j]
             if curvatures[j]:
                 slope = line_dot(values, indices, start, stop, residuals)
-            else:
+            else:  # the first visit, which also finds the column's mean and curvature
                 slope = first = second = 0.0
                 for at in range(start, stop):
                     i, x = position(indices, at, start), values[at]
@@ -102,7 +102,7 @@ def _descend(
                 means[j] = first / total_h if fit_intercept else 0.0
                 curvatures[j] = max(second - first * means[j], NOISE * second) + l2 + 1e-300
             slope += l2 * value - means[j] * total_r
-            target = soft_threshold(curvatures[j] * value - slope, l1)
+            target = soft_threshold(curvatures[j] * value - slope, l1)  # the new value times the curvature
             change = -(slope + l1 * np.sign(target)) / curvatures[j] if target else -value
             work += stop - start
             if change:

@@ -12,14 +12,14 @@ from logitbench.problem.penalty import Penalty
 
 KEPT_SLOPE = 0.3  # of its slope, that a direction must keep when it is cut at the orthant's walls
 MAX_HALVINGS = 40
-WELL_SCALED = 0.25
+WELL_SCALED = 0.25  # after a step this close to length 1, the next tries that length first
 
 
 class LimitedMemory:
     """Nocedal and Wright (2006), algorithm 7.5. The first guess at H^-1 is gamma times `guess`, or
     gamma I."""
 
-    flatness = 0.1
+    flatness = 0.1  # c2 of the Wolfe conditions
 
     def __init__(self, size: int, memory: int, guess: Diagonal | None = None) -> None:
         self.guess, self._pairs = guess, Corrections(size, memory)
@@ -79,7 +79,7 @@ class OrthantWise(LimitedMemory):
         whole, cut = dot(slopes, direction), np.empty_like(direction)
         for halvings in range(MAX_HALVINGS):
             if _cut(cut, direction, w, slopes, penalty.coefficients) and self.guess:
-                self.guess.follow(cut, direction)
+                self.guess.follow(cut, direction)  # the intercept must make up for what was cut
             if not dot(slopes, cut) > KEPT_SLOPE * 0.5 ** (1.5 * halvings) * whole:
                 break
             direction = 0.5 * direction

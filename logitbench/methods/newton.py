@@ -24,7 +24,8 @@ def newton_step(
     """The d that minimises g'd + d'Hd/2 + l1 |w + d|_1.
 
     If H would have more than `largest_matrix` rows it is not formed, and an iterative method finds the step.
-    `curved_at` holds other residuals at which to form H.
+    Under l1, only the entries that are in use or close to entering may move. `curved_at` holds
+    other residuals at which to form H.
     """
     w, loss_gradient = point.w, objective.loss_gradient(point)
     entries = promising_entries(objective, w, loss_gradient, NEARLY, NEW_ENTRIES)

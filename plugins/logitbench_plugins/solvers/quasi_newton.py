@@ -31,6 +31,7 @@ def bfgs(objective: lb.Objective) -> Iterates:
             return
         unscaled = dsymv(1.0, inverse, y)
         scale = max(scale, sy / (y @ unscaled))
+        # Their equation 6.17, multiplied out, adds (s u' + u s') / s'y to the matrix.
         u = (1 / scale + y @ unscaled / sy) / 2 * s - unscaled
         inverse = dsyr2(1 / sy, s, u, a=inverse, overwrite_a=True)
         direction = dsymv(-scale, inverse, objective.gradient(point))
