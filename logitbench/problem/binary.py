@@ -6,6 +6,8 @@ from logitbench.kernels import Array, Indices, bare_kernel, index
 from logitbench.kernels.elementary import x_log_x
 from logitbench.kernels.pointwise import logistic
 
+BLOCK = 256  # rows
+
 
 @bare_kernel
 def evaluate(z: Array, y: Indices, weights: Array, residuals: Array, start: int, stop: int) -> float:
@@ -32,11 +34,16 @@ def along(residuals: Array, y: Indices, weights: Array, change: Array) -> tuple[
 
 @bare_kernel
 def entropies(out: Array, residuals: Array, y: Indices, weights: Array, shares: Array) -> None:
-    """-weights @ (q log q + (1 - q) log(1 - q)), where q is the probability of the wrong class."""
+    """-weights @ (q log q + (1 - q) log(1 - q)), where q is the probability of the wrong class.
+
+    `out` gets one sum for each block of rows.
+    """
     for b in range(len(out)):
-        total, lowest, of_first, of_second = 0.0, 0.0, shares[b, 0], shares[b, 1]
-        for i in range(len(y)):
-            wrong = (-of_first if y[i] else of_second) * residuals[b, 0, i] / (weights[i] + 1e-300)
-            lowest += 0.0 if (wrong >= 0.0) & (wrong <= 1.0 + 1e-15) else -np.inf
-            total -= weights[i] * (x_log_x(wrong) + x_log_x(1.0 - wrong))
-        out[b] = total + lowest
+        of_first, of_second = shares[b, 0], shares[b, 1]
+        for top in range(0, len(y), BLOCK):
+            total, lowest = 0.0, 0.0
+            for i in range(index(top), index(top + BLOCK if top + BLOCK < len(y) else len(y))):
+                wrong = (-of_first if y[i] else of_second) * residuals[b, 0, i] / (weights[i] + 1e-300)
+                lowest += 0.0 if (wrong >= 0.0) & (wrong <= 1.0 + 1e-15) else -np.inf
+                total -= weights[i] * (x_log_x(wrong) + x_log_x(1.0 - wrong))
+            out[b, top // BLOCK] = total + lowest

@@ -19,6 +19,7 @@ from logitbench.kernels.threads import WORK_PER_THREAD, in_parts
 from logitbench.problem import binary, softmax
 from logitbench.problem.design import Design, read_only
 
+SUM_ROUNDING = 4e-15  # of a sum of entropies
 TINY = 1e-36  # stands in for a weight of zero in a divisor
 LEAST_SHARE = 1e-30  # stands in for a class with no weight, whose intercept would be -inf
 
@@ -90,10 +91,14 @@ class Loss:
 
     def entropies(self, residuals: Array, shares: Array) -> Array:
         """For each of a stack of residuals, the mean entropy of the probabilities that they stand for, once
-        the wrong classes' are scaled by that member's `shares`. It is -inf if they are no probabilities."""
-        out = np.zeros(len(residuals))
-        self._kernels.entropies(out, residuals, self.y, self.weights, shares)
-        return out
+        the wrong classes' are scaled by that member's `shares`. It is -inf if they are no probabilities.
+
+        It is rounded down, since lower bounds are made of it.
+        """
+        # One running sum would gain error with every row. NumPy adds the blocks' sums pairwise.
+        blocks = np.zeros((len(residuals), len(self.y) // self._kernels.BLOCK + 1))
+        self._kernels.entropies(blocks, residuals, self.y, self.weights, shares)
+        return np.add.reduce(blocks, axis=1) * (1 - SUM_ROUNDING)
 
     def curvatures(self, residuals: Array) -> Array:
         """The diagonal of each row's Hessian: weight * p(1 - p), in which |residual| = weight * (p or

@@ -78,11 +78,13 @@ def along(residuals: Array, y: Indices, weights: Array, change: Array) -> tuple[
 
 @kernel
 def entropies(out: Array, residuals: Array, y: Indices, weights: Array, shares: Array) -> None:
-    """-weights @ sum of q log q, where the label has whatever probability the wrong classes leave."""
+    """-weights @ sum of q log q, where the label has whatever probability the wrong classes leave.
+
+    `out` gets one sum for each block of rows.
+    """
     scratch = np.empty((2, BLOCK))
     inverses, left = scratch[0], scratch[1]
     for member in range(len(out)):
-        total = 0.0
         for top in range(0, len(y), BLOCK):
             first, count = index(top), index(min(BLOCK, len(y) - top))
             for b in range(count):
@@ -98,5 +100,4 @@ def entropies(out: Array, residuals: Array, y: Indices, weights: Array, shares: 
                     part -= weights[first + b] * x_log_x(wrong) if wrong >= 0.0 else np.inf
             for b in range(count):
                 part -= weights[first + b] * x_log_x(left[b]) if left[b] >= -1e-15 else np.inf
-            total += part
-        out[member] = total
+            out[member, top // BLOCK] = part

@@ -54,3 +54,12 @@ def test_merging_repeated_rows_keeps_the_objective(storage):
     merged, w = without_repeats(objective, is_path=False), rng.normal(size=5)
     assert merged.n_samples == len(np.unique(np.c_[X, y], axis=0))
     assert merged.value(w) == pytest.approx(objective.value(w), rel=1e-12)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_rounding_of_a_million_equal_terms_does_not_lift_a_bound(classes):
+    y = np.minimum(np.arange(1_000_000) % 7, classes - 1)
+    shares = np.bincount(y) / len(y)
+    objective = lb.Objective(np.random.default_rng(0).normal(size=(len(y), 1)), y, alpha=1, l1_ratio=1)
+    bound = proven_path(objective, np.array([1.0]), 1e-12).lower_bounds[0]
+    assert -1e-12 < bound + shares @ np.log(shares) <= 0
