@@ -19,6 +19,7 @@ from logitbench.kernels.threads import WORK_PER_THREAD, in_parts
 from logitbench.problem import binary, softmax
 from logitbench.problem.design import Design, read_only
 
+COARSE = 4.0  # adding it rounds a weight to a multiple of 2^-50
 SUM_ROUNDING = 4e-15  # of a sum of entropies
 TINY = 1e-36  # stands in for a weight of zero in a divisor
 LEAST_SHARE = 1e-30  # stands in for a class with no weight, whose intercept would be -inf
@@ -61,7 +62,10 @@ class Loss:
 
     @cached_property
     def class_shares(self) -> Array:
-        return np.bincount(self.y, self.weights, self.n_classes)
+        # A running sum gains error with every row, but these coarse parts of the weights add up exactly.
+        coarse = (self.weights + COARSE) - COARSE
+        fine = self.weights - coarse
+        return np.bincount(self.y, coarse, self.n_classes) + np.bincount(self.y, fine, self.n_classes)
 
     @cached_property
     def prior_margins(self) -> Array:

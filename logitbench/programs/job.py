@@ -28,7 +28,9 @@ DOUBLE, INTEGER = np.dtype("<f8"), np.dtype("<i4")
 
 @cache
 def _thread_pools() -> list[Any]:
-    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
+    """A BLAS that was built without threads, such as Cyanure's, says nothing about the limit."""
+    pools = ThreadpoolController().select(user_api="blas").lib_controllers
+    return [pool for pool in pools if getattr(pool, "threading_layer", None) != "disabled"]
 
 
 def allowed_threads() -> int:
