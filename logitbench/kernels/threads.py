@@ -20,8 +20,10 @@ _most_threads: ContextVar[int | None] = ContextVar("most_threads", default=None)
 
 
 @cache
-def _libraries() -> list[Any]:
-    return ThreadpoolController().select(user_api="blas").lib_controllers
+def threaded_blas() -> list[Any]:
+    """A BLAS that was built without threads, such as Cyanure's, says nothing about the limit."""
+    libraries = ThreadpoolController().select(user_api="blas").lib_controllers
+    return [library for library in libraries if getattr(library, "threading_layer", None) != "disabled"]
 
 
 @cache
@@ -40,8 +42,8 @@ class _Takeover:
         with self._lock:
             self._holders += 1
             if self._holders == 1:
-                self.limits = [library.num_threads for library in _libraries()]
-                for library in _libraries():
+                self.limits = [library.num_threads for library in threaded_blas()]
+                for library in threaded_blas():
                     library.set_num_threads(1)
 
     def __exit__(self, *_: object) -> None:
@@ -51,7 +53,7 @@ class _Takeover:
                 self._give_back()
 
     def _give_back(self) -> None:
-        for library, limit in zip(_libraries(), self.limits, strict=False):
+        for library, limit in zip(threaded_blas(), self.limits, strict=False):
             library.set_num_threads(limit)
         self.limits = []
 
@@ -90,7 +92,7 @@ def blas_is_held() -> bool:
 
 def thread_limit() -> int:
     """BLAS's limit, which follows threadpoolctl and the environment, or else OMP_NUM_THREADS."""
-    limits = _takeover.limits or [library.num_threads for library in _libraries()]
+    limits = _takeover.limits or [library.num_threads for library in threaded_blas()]
     limit = min(limits) if limits else int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)
     return min(limit, _most_threads.get() or limit)
 

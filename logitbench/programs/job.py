@@ -5,17 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from zlib import crc32
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import ThreadpoolController
 
 from logitbench.contract import Refusal
 from logitbench.errors import InputError
+from logitbench.kernels.threads import threaded_blas
 from logitbench.programs.caching import check_with_controls, is_suspect
 from logitbench.programs.connection import Connection, Timed, connect
 from logitbench.programs.errors import ProgramError
@@ -26,16 +25,9 @@ if TYPE_CHECKING:
 DOUBLE, INTEGER = np.dtype("<f8"), np.dtype("<i4")
 
 
-@cache
-def _thread_pools() -> list[Any]:
-    """A BLAS that was built without threads, such as Cyanure's, says nothing about the limit."""
-    pools = ThreadpoolController().select(user_api="blas").lib_controllers
-    return [pool for pool in pools if getattr(pool, "threading_layer", None) != "disabled"]
-
-
 def allowed_threads() -> int:
     """The limit that this process works under, however that was set."""
-    limits = [pool.num_threads for pool in _thread_pools()]
+    limits = [pool.num_threads for pool in threaded_blas()]
     return min(limits) if limits else int(os.environ.get("OMP_NUM_THREADS", "1"))
 
 
