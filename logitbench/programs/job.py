@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from scipy import sparse
 
 from logitbench.contract import Refusal
 from logitbench.errors import InputError
-from logitbench.kernels.threads import threaded_blas
+from logitbench.kernels.threads import thread_limit
 from logitbench.programs.caching import check_with_controls, is_suspect
 from logitbench.programs.connection import Connection, Timed, connect
 from logitbench.programs.errors import ProgramError
@@ -23,12 +22,6 @@ if TYPE_CHECKING:
     from logitbench.problem import Array, Indices, Objective
 
 DOUBLE, INTEGER = np.dtype("<f8"), np.dtype("<i4")
-
-
-def allowed_threads() -> int:
-    """The limit that this process works under, however that was set."""
-    limits = [pool.num_threads for pool in threaded_blas()]
-    return min(limits) if limits else int(os.environ.get("OMP_NUM_THREADS", "1"))
 
 
 @dataclass(eq=False)
@@ -40,7 +33,7 @@ class Job:
     dtype: str
     alphas: Array | None = None
     fold_of_row: Indices | None = None
-    threads: int = field(default_factory=allowed_threads)
+    threads: int = field(default_factory=thread_limit)
     _checksum: int = field(default=0, init=False)
 
     def load(self) -> Connection:

@@ -71,11 +71,11 @@ class ProgramSolver(Solver):
 
     def installed_version(self) -> str | None:
         """What the program says when it starts. If it cannot start, its row will say why."""
-        from logitbench.programs.job import allowed_threads
+        from logitbench.kernels.threads import thread_limit
 
         if command := self._command_line():
             with suppress(ProgramError, Refusal):
-                return connect(command, allowed_threads(), VERSION_SECONDS).version or self.version
+                return connect(command, thread_limit(), VERSION_SECONDS).version or self.version
         return None
 
     def code_digest(self) -> str:

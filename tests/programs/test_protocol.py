@@ -1,3 +1,4 @@
+import os
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import logitbench as lb
+from logitbench.kernels.threads import thread_limit
 from logitbench.optimum import certify_optimum
 from logitbench.programs import ProgramError, stop_all
 from logitbench.programs.timing import LATENCY, ClockCheck
@@ -108,6 +110,16 @@ def test_the_thread_limit_reaches_the_program():
     for threads in (2, 1):
         with threadpool_limits(threads):
             assert MOODY.installed_version() == f"moody {threads}"
+
+
+@pytest.mark.parametrize(("variable", "threads"), [("3", 3), ("", os.cpu_count()), (None, os.cpu_count())])
+def test_with_no_visible_blas_a_program_gets_as_many_threads_as_our_kernels(monkeypatch, variable, threads):
+    monkeypatch.setattr("logitbench.kernels.threads.threaded_blas", list)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    if variable is not None:
+        monkeypatch.setenv("OMP_NUM_THREADS", variable)
+    assert thread_limit() == threads
+    assert MOODY.installed_version() == f"moody {threads}"
 
 
 def test_a_late_answer_is_charged_the_round_trip_unless_the_machine_was_busy():
