@@ -199,8 +199,13 @@ class Solver:
 
     # Running it
 
-    def prepare_stream(self, objective: Objective, options: Mapping[str, Any]) -> Callable[[Visit], None]:
-        """Set `stream` up, off the clock. A program shows each iterate as a `Fit`, with its time so far."""
+    def prepare_stream(
+        self, objective: Objective, options: Mapping[str, Any], steps: int | None = None
+    ) -> Callable[[Visit], None]:
+        """Set `stream` up, off the clock. A program shows each iterate as a `Fit`, with its time so far.
+
+        With `steps`, the caller stops after that many, and reads no iterate but the last.
+        """
         return partial(self.stream, objective, options)
 
     def stream(self, objective: Objective, options: Mapping[str, Any], visit: Visit) -> None:
@@ -248,8 +253,8 @@ class Solver:
         fit = self.cv_function and self._call(self.cv_function, [objective, alphas, folds], options)
         return None if fit is None else _fitter(fit, "lb.CrossValidation")
 
-    def charged(self, answer: Fit | PathFit | CrossValidation, elapsed: float) -> float:
-        """The time to charge for `answer`, which took `elapsed` seconds on the harness's clock.
+    def charged(self, fit: Callable[[Level], Any], elapsed: float) -> float:
+        """The time to charge for the latest call of `fit`, which took `elapsed` on the harness's clock.
 
         Only a program's own time counts, since that has been checked against the round trip to it.
         """

@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 
 DOUBLE, INTEGER = np.dtype("<f8"), np.dtype("<i4")
 
+BRIEF_SECONDS = 0.015  # in a longer fit, cold processor caches cost under 2%
+WARM_FITS = 2  # in a row, of which the last is timed
+LEAST_WARM_SHARE = 0.7  # of the cold time; a greater gain may come from work that the program has kept
+
 
 @dataclass(eq=False)
 class Job:
@@ -65,6 +69,17 @@ class Job:
             program.loaded = None
             timed = self.fit_once(level)
         return timed
+
+    def seconds_when_warm(self, level: float | None, cold: float) -> float:
+        """The time of the fit that has just taken `cold` seconds, as a loop inside the program would find it.
+
+        Reading the problem and writing the answer empty the processor's caches, and neither comes between
+        these fits.
+        """
+        if cold >= BRIEF_SECONDS:
+            return cold
+        warm = [self.fit_once(level).seconds for _ in range(WARM_FITS)]
+        return max(warm[-1], LEAST_WARM_SHARE * cold)
 
     def fit_once(self, level: float | None) -> Timed:
         timed = self.load().timed("fit default" if level is None else f"fit {level}")
@@ -167,13 +182,3 @@ def _read_iterates(folder: Path, shape: tuple[int, int]) -> Any:
             f"the program wrote a sparse w that is not {shape[0]:,} by {shape[1]:,}: {error}"
         ) from None
     return iterates
-
-
-def dense_row(iterates: Any, index: int) -> Array:
-    return iterates[[index]].toarray()[0] if sparse.issparse(iterates) else iterates[index]
-
-
-def split_path(iterates: Any, objective: Objective) -> tuple[Any, Array]:
-    """The coefficients, still sparse if they were, and the intercepts."""
-    coefs, intercepts = iterates[:, : objective.n_coefficients], iterates[:, objective.n_coefficients :]
-    return coefs, intercepts.toarray() if sparse.issparse(intercepts) else intercepts

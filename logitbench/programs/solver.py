@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from hashlib import sha256
 from inspect import Parameter
 from pathlib import Path
@@ -86,54 +87,35 @@ class ProgramSolver(Solver):
 
     # Running it
 
-    def prepare_stream(self, objective: Objective, options: Mapping[str, Any]) -> Callable[[Visit], None]:
-        from logitbench.programs.job import dense_row
+    def prepare_stream(
+        self, objective: Objective, options: Mapping[str, Any], steps: int | None = None
+    ) -> Callable[[Visit], None]:
+        from logitbench.programs.calls import replay, stream
 
         job = self._loaded(objective, options)
-
-        def run(visit: Visit) -> None:
-            program, seconds = job.load(), 0.0
-            while timed := program.timed("step", may_end=True):
-                seconds += timed.seconds
-                if visit(Fit(dense_row(job.fetch()[0], 0), seconds=seconds)):
-                    return
-
-        return run
+        return partial(stream, job) if steps is None else partial(replay, job, steps)
 
     def stream(self, objective: Objective, options: Mapping[str, Any], visit: Visit) -> None:
         self.prepare_stream(objective, options)(lambda step: visit(step.w))
 
     def prepare(self, objective: Objective, options: Mapping[str, Any]) -> Callable[[Level], Fit]:
-        from logitbench.programs.job import dense_row
+        from logitbench.programs.calls import Call, read_fit
 
-        job = self._loaded(objective, options)
-
-        def fit(level: Level) -> Fit:
-            timed = job.fit(level)
-            return Fit(dense_row(job.fetch()[0], 0), timed.iterations, timed.seconds)
-
-        return fit
+        return Call(self._loaded(objective, options), read_fit)
 
     def prepare_path(
         self, objective: Objective, alphas: Array, options: Mapping[str, Any]
     ) -> Callable[[Level], PathFit] | None:
-        from logitbench.programs.job import split_path
+        from logitbench.programs.calls import Call, read_path
 
         if not self.path_function:
             return None
-        job = self._loaded(objective, options, alphas=alphas)
-
-        def fit(level: Level) -> PathFit:
-            timed = job.fit(level)
-            coefs, intercepts = split_path(job.fetch()[0], objective)
-            return PathFit(coefs, intercepts, timed.iterations, timed.seconds)
-
-        return fit
+        return Call(self._loaded(objective, options, alphas=alphas), read_path)
 
     def prepare_cv(
         self, objective: Objective, alphas: Array, folds: Sequence[Fold], options: Mapping[str, Any]
     ) -> Callable[[Level], CrossValidation] | None:
-        from logitbench.programs.job import dense_row, split_path
+        from logitbench.programs.calls import Call, read_cross_validation
 
         fold_of_row = _fold_of_each_row(objective.n_samples, alphas, folds)
         if not self.cv_function or fold_of_row is None:
@@ -142,27 +124,13 @@ class ProgramSolver(Solver):
             job = self._loaded(objective, options, alphas=alphas, fold_of_row=fold_of_row)
         except Refusal:  # its path may still serve for each fold
             return None
-        length = len(alphas)
+        return Call(job, read_cross_validation)
 
-        def fit(level: Level) -> CrossValidation:
-            timed = job.fit(level)
-            iterates, chosen = job.fetch()
-            if not chosen.isdecimal() or int(chosen) >= length:
-                raise ProgramError(
-                    f"the program answered 'ok {chosen}'; expected the chosen strength's index"
-                )
-            paths = []
-            for first in range(0, len(folds) * length, length):
-                coefs, intercepts = split_path(iterates[first : first + length], objective)
-                paths.append(PathFit(coefs, intercepts))
-            return CrossValidation(
-                paths, int(chosen), dense_row(iterates, -1), timed.iterations, timed.seconds
-            )
+    def charged(self, fit: Callable[[Level], Any], elapsed: float) -> float:
+        from logitbench.programs.calls import Call
 
-        return fit
-
-    def charged(self, answer: Fit | PathFit | CrossValidation, elapsed: float) -> float:
-        return elapsed if answer.seconds is None else answer.seconds
+        assert isinstance(fit, Call)
+        return fit.seconds_when_warm()
 
     def _loaded(self, objective: Objective, options: Mapping[str, Any], **task: Any) -> Job:
         from logitbench.programs.job import Job

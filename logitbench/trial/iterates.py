@@ -142,7 +142,7 @@ class Replay:
     """Stops a solver after a number of steps, and notes when each came. It scores nothing."""
 
     def __init__(self, solver: Solver, objective: Objective, options: Mapping[str, Any], steps: int) -> None:
-        self._stream, self._steps = solver.prepare_stream(objective, options), steps
+        self._stream, self._steps = solver.prepare_stream(objective, options, steps), steps
         self._stamps: list[float] = []
         self._began = 0.0
         self._shown: Any = None

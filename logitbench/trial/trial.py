@@ -44,6 +44,7 @@ class Contestant:
     offset: Array | None = None  # what has been subtracted from every row of X
     uses_defaults: bool = False  # it runs once, with its own tolerance and limits
     forget: Callable[[], object] = bool  # empties whatever caches an earlier run has filled
+    ends_along_path: bool = False  # as in `Setup`
 
     @property
     def is_black_box(self) -> bool:
@@ -55,7 +56,7 @@ class Contestant:
         clock.start()
         answer = fit(level)
         elapsed = clock.stop() - before
-        clock.elapsed = before + self.solver.charged(answer, elapsed)
+        clock.elapsed = before + self.solver.charged(fit, elapsed)
         return answer
 
 

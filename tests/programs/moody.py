@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 FOLDER = Path(os.environ["LOGITBENCH_FOLDER"])
+MOST_STEPS = 8
 
 
 def newton(X, y, alpha, steps):
@@ -45,6 +46,7 @@ for line in sys.stdin:
     if request == "load":
         X = np.fromfile(FOLDER / "X").reshape(int(settings["n"]), -1)
         y = np.fromfile(FOLDER / "y", np.int32)
+        steps = 0
         answer = {"skip": "skip Not today.", "echo": f"error {settings['option.note']}"}.get(mood, "ok")
     elif request == "fit":
         started = time.perf_counter()
@@ -59,6 +61,12 @@ for line in sys.stdin:
         answer = {"garble": "done soon", "nan": "done nan", "confused": "ok"}.get(
             mood, f"done {seconds} {rest}"
         )
+    elif request == "step" and steps == MOST_STEPS:
+        answer = "end"
+    elif request == "step":
+        started, steps = time.perf_counter(), steps + 1
+        w = newton(X, y, float(settings["alpha"]), steps)
+        answer = f"done {time.perf_counter() - started}"
     elif mood == "bad-sparse":
         w.tofile(FOLDER / "w")
         np.full(len(w), 10**6, np.int32).tofile(FOLDER / "w.indices")

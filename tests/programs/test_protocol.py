@@ -12,7 +12,10 @@ import logitbench as lb
 from logitbench.kernels.threads import thread_limit
 from logitbench.optimum import certify_optimum
 from logitbench.programs import ProgramError, stop_all
+from logitbench.programs.connection import Connection
+from logitbench.programs.job import LEAST_WARM_SHARE
 from logitbench.programs.timing import LATENCY, ClockCheck
+from logitbench.trial.iterates import Replay
 from problems import small_problem
 
 SCRIPT = Path(__file__).with_name("moody.py")
@@ -45,7 +48,48 @@ def test_a_program_starts_once_and_is_charged_its_own_time():
     assert_solves(PROBLEM, fit().w)
     assert psutil.Process().children() == running
     assert first.iterations == 8
-    assert MOODY.charged(first, 100.0) == first.seconds < 10
+    assert first.seconds < 10
+
+
+@pytest.fixture
+def requests(monkeypatch):
+    """The requests that programs are sent, less the settings."""
+    sent, send = [], Connection._send
+
+    def spy(self, lines):
+        sent.append(lines[-1])
+        send(self, lines)
+
+    monkeypatch.setattr(Connection, "_send", spy)
+    return sent
+
+
+@pytest.mark.parametrize(
+    ("reported", "charged"),
+    [
+        ([0.003, 0.0026, 0.0025], 0.0025),
+        ([0.003, 0.0001, 0.0001], 0.003 * LEAST_WARM_SHARE),  # it may have kept some work
+        ([0.5], 0.5),
+    ],
+)
+def test_a_brief_fit_is_timed_again_with_nothing_in_between(requests, monkeypatch, reported, charged):
+    times = iter(reported)
+    monkeypatch.setattr(ClockCheck, "charge", lambda *_: next(times))
+    stop_all()  # so that no earlier time of this fit is remembered
+    prepared = MOODY.prepare(PROBLEM, {})
+    assert_solves(PROBLEM, prepared(8).w)
+    assert MOODY.charged(prepared, 100.0) == charged
+    assert requests == ["load", "fit 8", "write", *["fit 8"] * (len(reported) - 1)]
+
+
+@pytest.mark.parametrize(("asked", "taken"), [(3, 3), (20, 8)])
+def test_a_replay_of_a_stream_fetches_only_its_last_iterate(requests, asked, taken):
+    streaming = lb.command_solver("moody", MOODY.command, streams=True, **DECLARATION)
+    replay = Replay(streaming, PROBLEM, {}, asked)
+    w = replay.run()
+    assert requests == ["load", *["step"] * min(asked, taken + 1), "write"]
+    assert len(replay.times(None)) == taken
+    np.testing.assert_array_equal(w, MOODY.prepare(PROBLEM, {})(taken).w)
 
 
 def test_fits_that_are_prepared_together_each_get_their_own_problem():

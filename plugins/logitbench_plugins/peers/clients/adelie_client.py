@@ -121,12 +121,12 @@ def main() -> None:
             problem = Problem(settings)
             answer("ok")
         elif request == "fit":
+            state = None  # the last fit is freed here, off the clock
             started = perf_counter()
             state = problem.fit(rest)
             answer("done", perf_counter() - started)
         elif request == "write":
             problem.write(state)
-            state = None  # freed here, off the clock
             answer("ok")
     return None
 
