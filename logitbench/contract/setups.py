@@ -23,18 +23,21 @@ class Setup:
     """A field is None where the solver offers no choice.
 
     The harness makes the `storage`; "centred" is dense, less the mean of each column. The solver is told
-    `dtype` and `method`, as keywords.
+    `dtype` and `method`, as keywords. With `ends_along_path`, the last fit of a cross-validation follows the
+    solver's own path down to the chosen strength, and is not a single fit from zero.
     """
 
     dtype: str | None = None
     storage: str | None = None
     method: str | None = None
+    ends_along_path: bool = False
 
     @property
     def words(self) -> str:
         """For the `setup` column, such as "float32, dense, dual"."""
         storage = "dense, centred" if self.storage == "centred" else self.storage
-        return ", ".join(word for word in (self.dtype, storage, self.method) if word)
+        ending = "last fit along the path" if self.ends_along_path else None
+        return ", ".join(word for word in (self.dtype, storage, self.method, ending) if word)
 
     def options(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The solver's keywords: the options of the suite, and this set-up's."""

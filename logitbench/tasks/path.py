@@ -32,6 +32,9 @@ class Leg(NamedTuple):
             self.fold, self.alphas[points], self.costs[points], self.lower_bounds[points], self.null_cost
         )
 
+    def at(self, point: int) -> Leg:
+        return self.only(slice(point, point + 1))
+
     def optimum(self, point: int) -> Optimum:
         """The bracket at one strength, without its w."""
         return Optimum(np.empty(0), float(self.costs[point]), float(self.lower_bounds[point]), self.null_cost)

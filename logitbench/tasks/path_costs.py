@@ -57,6 +57,9 @@ class Points(NamedTuple):
     def nonzeros(self) -> Array:
         return (self.coefs != 0).sum(axis=1)
 
+    def at(self, index: int) -> Points:
+        return Points(self.coefs[[index]], self.intercepts[[index]])
+
     def w(self, objective: Objective, index: int) -> Array:
         return objective.pack(_dense(self.coefs[[index]]), self.intercepts[index])
 

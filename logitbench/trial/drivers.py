@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from logitbench.contract import Refusal
 from logitbench.problem import Array, Objective
 from logitbench.tasks.path import Leg
 from logitbench.tasks.path_costs import Points
@@ -60,6 +61,10 @@ class Driver(ABC):
     def point_by_point(self, leg: Leg, start: Array | None) -> Solved:
         return self._along(self._rows(leg), leg, start)
 
+    def last_fit(self, whole: Leg, point: int, start: Array) -> Solved:
+        """The end of a cross-validation: all rows at the chosen strength. `start` is a fold's w there."""
+        return self.point_by_point(whole.at(point), start)
+
     def own_cross_validation(
         self, legs: Sequence[Leg], alphas: Array
     ) -> tuple[list[Solved], int, Solved] | None:
@@ -101,14 +106,18 @@ class BlackBoxDriver(Driver):
         rows = self._rows(leg)
         fit = self._solver.prepare_path(rows, leg.alphas.copy(), self._options)
         if fit is None:
+            self._refuse_ending_along_path("It has no path of its own for this problem.")
             return self._along(rows, leg, self._contestant.objective.warm_start)
         self.method = self._solver.path_kind
         answer = self._contestant.call(fit, self._level, self._clock)
         points = Points.of(rows, answer.coefs, answer.intercepts, len(leg.alphas))
         return Solved(points, _count(answer.iterations), rows.passes)
 
-    def point_by_point(self, leg: Leg, start: Array | None) -> Solved:
-        return super().point_by_point(leg, self._contestant.objective.warm_start)
+    def last_fit(self, whole: Leg, point: int, start: Array) -> Solved:
+        if not self._contestant.ends_along_path:
+            return self.point_by_point(whole.at(point), self._contestant.objective.warm_start)
+        path = self.path(whole.only(slice(point + 1)))
+        return path._replace(points=path.points.at(point))
 
     def own_cross_validation(
         self, legs: Sequence[Leg], alphas: Array
@@ -118,6 +127,7 @@ class BlackBoxDriver(Driver):
         fit = self._solver.prepare_cv(rows, alphas.copy(), folds, self._options)
         if fit is None:
             return None
+        self._refuse_ending_along_path("Its own cross-validation makes the last fit.")
         self.method = OWN_CV
         answer = self._contestant.call(fit, self._level, self._clock)
         if len(answer.folds) != len(folds) or not 0 <= answer.chosen < len(alphas):
@@ -137,6 +147,11 @@ class BlackBoxDriver(Driver):
             self._solver.prepare(objective, self._options), self._level, self._clock
         )
         return checked_copy(answer.w, objective.size), _count(answer.iterations)
+
+    def _refuse_ending_along_path(self, reason: str) -> None:
+        """That set-up would only repeat the plain one."""
+        if self._contestant.ends_along_path:
+            raise Refusal(reason)
 
 
 class ScoringDriver(Driver):

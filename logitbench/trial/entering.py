@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +34,15 @@ def setups_of(
     solver: Solver, options: Mapping[str, Any], task: Task[Any], dtype: str | None, uses_defaults: bool
 ) -> list[Setup]:
     """The set-ups to try, the plainest first. Raises Refusal if there is none."""
+    setups = _setups_of_a_fit(solver, options, task, dtype, uses_defaults)
+    if task.spec.penalty.task != "cv" or not solver.path_function:
+        return setups
+    return [each for setup in setups for each in (setup, replace(setup, ends_along_path=True))]
+
+
+def _setups_of_a_fit(
+    solver: Solver, options: Mapping[str, Any], task: Task[Any], dtype: str | None, uses_defaults: bool
+) -> list[Setup]:
     objective = task.parts[0]
     if missing := solver.not_installed():
         raise Refusal(missing)
@@ -75,12 +85,13 @@ def contestant_for(
     draw: int = 0,
     uses_defaults: bool = False,
     forget: Callable[[], object] = bool,
+    ends_along_path: bool = False,
 ) -> Contestant:
     """Each `draw` gives a stochastic solver another seed."""
     objective = task.part_on(data.X, part, seed=task.spec.seed + draw)
     if objective.warm_start is not None and data.offset is not None:
         objective = objective.fresh(start=shifted(objective, objective.warm_start, data.offset))
-    return Contestant(solver, options, objective, data.offset, uses_defaults, forget)
+    return Contestant(solver, options, objective, data.offset, uses_defaults, forget, ends_along_path)
 
 
 def trial_for(

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from logitbench.problem import Array
-from logitbench.tasks.path import Leg
 from logitbench.tasks.selection import chosen_point
 from logitbench.trial.clock import RUNNING, WARMING_UP, Clock, Monitor
 from logitbench.trial.drivers import (
@@ -118,10 +117,7 @@ class PathTrial(Trial):
             scores = self._path_scores(paths)
             point = chosen_point(np.array([fold.validation for fold in scores]))
         start = paths[-1].points.w(self.contestant.objective, point)
-        return Job(paths, point, driver.point_by_point(self._final_leg(point), start), scores)
-
-    def _final_leg(self, point: int) -> Leg:
-        return self._reference.whole.only(slice(point, point + 1))
+        return Job(paths, point, driver.last_fit(whole, point, start), scores)
 
     def _path_scores(self, paths: Sequence[Solved]) -> list[Scores]:
         pairs = zip(self._reference.legs, paths, strict=True)
@@ -132,7 +128,7 @@ class PathTrial(Trial):
         scores = job.scores or self._path_scores(job.paths)
         if job.final_fit is None:
             return scores
-        return [*scores, self._judge.score(self._final_leg(job.point), job.final_fit.points)]
+        return [*scores, self._judge.score(self._reference.whole.at(job.point), job.final_fit.points)]
 
     def _outcome(self, job: Job, method: str, time: float) -> Outcome:
         scores = self._scores(job)

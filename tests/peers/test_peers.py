@@ -331,7 +331,7 @@ def test_cv_glmnet_leaves_to_the_harness_the_folds_that_it_cannot_take():
     assert not takes(ShuffleSplit(3, random_state=0))
 
 
-def test_adelie_may_end_a_cross_validation_on_separable_data_by_a_fine_path():
+def test_adelie_may_reach_a_single_fit_on_separable_data_by_a_fine_path():
     objective = standardised(load_breast_cancer, l1_ratio=1.0).fresh(alpha=1e-4)
-    assert "fine-path" in {setup.method for setup in peer("adelie").setups(objective, {}, task="cv")}
+    assert "fine-path" in {setup.method for setup in peer("adelie").setups(objective, {})}
     solved(peer("adelie"), objective, Limits(target_gap=1e-6, timeout=60), method="fine-path")

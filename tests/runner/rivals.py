@@ -59,6 +59,25 @@ def library(objective, alphas, *, spoils: int = -1):
     return fit
 
 
+def napping_fit(objective, *, slow: str):
+    def fit(tolerance):
+        time.sleep(5 * NAP if slow == "single" else 0)
+        return solved(objective, tolerance) if slow != "stuck" else lb.Fit(objective.zeros())
+
+    return fit
+
+
+@lb.path_solver("uneven", TOLERANCES, single=napping_fit, penalties=("l2",))
+def uneven(objective, alphas, *, slow: str):
+    """Either its single fit is slow or stuck, or its path on all 90 rows is slow."""
+
+    def fit(tolerance):
+        time.sleep(5 * NAP if slow == "path" and objective.n_samples == 90 else 0)
+        return path_of(objective, alphas, tolerance)
+
+    return fit
+
+
 def own_cv(objective, alphas, folds):
     def fit(tolerance):
         paths = [path_of(objective.on_rows(fold.train), fold.alphas, tolerance) for fold in folds]
@@ -176,6 +195,7 @@ def logitbench_solvers():
         refit,
         library,
         validator,
+        uneven,
         choosy,
         sleeper,
         shuffler,

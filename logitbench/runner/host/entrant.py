@@ -1,6 +1,7 @@
 """One entry's way to its row: the choice of its quickest set-up, its other seeds, and its repeats."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from math import inf
 from statistics import median
 from time import monotonic
@@ -62,7 +63,7 @@ class Entrant:
         searched: dict[Setup, Measurement] = {}
         best = inf
         for setup in self._setups:
-            double = searched.get(Setup("float64", setup.storage, setup.method))
+            double = searched.get(replace(setup, dtype="float64"))
             if double and double.is_out_of_reach:  # further off than float32 could make up for
                 continue
             twins = (

@@ -133,6 +133,7 @@ class Bench:
             draw=attempt.draw,
             uses_defaults=entry.uses_defaults,
             forget=self._first_states[entry.solver, entry.env].restore,
+            ends_along_path=setup.ends_along_path,
         )
 
     def _stored(self, storage: str | None, layout: str) -> Stored:

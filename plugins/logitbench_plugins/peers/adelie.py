@@ -8,9 +8,7 @@ from logitbench_plugins.peers.glmnet import PATH_LENGTH, single_fit_methods
 
 
 def _methods(objective: lb.Objective, task: str) -> tuple[str, ...]:
-    """A cross-validation ends with a single fit. On separable data, long steps to it make adelie cycle."""
-    if task == "cv":
-        return ("short-path", "fine-path") if objective.l1_ratio else ()
+    """On separable data, long steps to a single fit make adelie cycle."""
     offered = single_fit_methods(objective, task)
     return (*offered, "fine-path") if offered and objective.l1_ratio else offered
 
