@@ -7,7 +7,10 @@ ROOT = Path(__file__).parent.parent
 
 
 def blocks(page, language):
-    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return blocks_in((ROOT / "docs" / page).read_text(encoding="utf-8"), language)
+
+
+def blocks_in(text, language):
     found = re.findall(rf"^```{language}\n(.*?)^```$", text, flags=re.DOTALL | re.MULTILINE)
-    assert found, f"{page} has no {language} example"
+    assert found, f"there is no {language} example in the text that begins {text[:40]!r}"
     return found

@@ -12,7 +12,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.filterwarnings("error::sklearn.exceptions.ConvergenceWarning")
-@pytest.mark.parametrize("page", ["objective.md", "solvers.md", "../README.md"])
+@pytest.mark.parametrize("page", ["objective.md", "solvers.md"])
 def test_the_examples_run_and_their_assertions_hold(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for example in blocks(page, "python"):

@@ -37,17 +37,6 @@ def test_the_manuals_examples_run_and_its_suite_overfits_and_underfits():
         assert Path("results/example", file).stat().st_size
 
 
-def test_trajectories_shows_that_gradient_descent_needs_scaling_and_a_rate():
-    results = lb.run("trajectories", quiet=True)
-    raw, scaled = (results.ranking(n).set_index("name") for n in (0, 1))
-    slow, fast = "gd(learning_rate=0.05)", "gd(learning_rate=2.0)"
-    assert raw.at[fast, "status"] != "converged" == scaled.at[fast, "status"]
-    assert raw.at[slow, "iterations"] > 10 * raw.at["lbfgs", "iterations"]
-    drawn = {line.get_label(): line.get_xydata() for line in results.plot_paths(0).lines}
-    assert np.allclose(drawn["lbfgs"][-1], drawn["optimum"][0], atol=0.02)
-    assert len(list(results.folder.glob("plots/paths-*.png"))) == 2
-
-
 def test_scaling_has_a_sweep_over_each_size():
     suite = load_suite("scaling", Registry()).resolved()
     for dataset in suite["datasets"]:

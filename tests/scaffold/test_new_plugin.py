@@ -1,4 +1,5 @@
-import json
+"""What `new-plugin` writes. tests/test_readme.py checks its solver and runs its tests."""
+
 import os
 import subprocess
 import sys
@@ -46,17 +47,6 @@ def test_it_shows_in_list(python_m):
     shown = " ".join(python_m("logitbench", "list").split())
     assert "my-idea Proximal gradient descent" in shown
     assert "my-idea logitbench-my-idea 0.1.0: 1 solver" in shown
-
-
-def test_it_passes_check(python_m):
-    assert "my-idea passes" in python_m("logitbench", "check", "my-idea")
-
-
-def test_it_passes_its_own_tests(python_m, tmp_path):
-    report = python_m("pytest", "--benchmark-max-time=0.01", "--benchmark-json", tmp_path / "new.json")
-    assert "3 passed" in report
-    cases = json.loads((tmp_path / "new.json").read_text())["benchmarks"]
-    assert [case["extra_info"]["solver"] for case in cases] == ["my-idea", "my-idea"]
 
 
 def test_its_workflow_compares_the_base_with_the_change(package):
