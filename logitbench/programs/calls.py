@@ -14,40 +14,42 @@ from logitbench.programs.errors import ProgramError
 
 if TYPE_CHECKING:
     from logitbench.problem import Array, Objective
-    from logitbench.programs.connection import Timed
     from logitbench.programs.job import Job
 
-Answer = TypeVar("Answer")
+Answer = TypeVar("Answer", Fit, PathFit, CrossValidation)
 
 
 class Call(Generic[Answer]):
     """A black box that is ready to fit at any level."""
 
-    def __init__(self, job: Job, read: Callable[[Job, Timed], Answer]) -> None:
-        self._job, self._read = job, read
+    def __init__(self, job: Job, read: Callable[[Job], Answer]) -> None:
+        self._job = job
+        self._read: Callable[[Job], Answer] = read
         self._level: Level = None
         self._seconds = 0.0
 
     def __call__(self, level: Level) -> Answer:
         timed = self._job.fit(level)
         self._level, self._seconds = level, timed.seconds
-        return self._read(self._job, timed)
+        if len(timed.counts) > 1:
+            self._job.objective.count_passes(timed.counts[1])
+        iterations = int(timed.counts[0]) if timed.counts else None
+        return self._read(self._job)._replace(iterations=iterations, seconds=timed.seconds)
 
     def seconds_when_warm(self) -> float:
         """Of the latest fit."""
         return self._job.seconds_when_warm(self._level, self._seconds)
 
 
-def read_fit(job: Job, timed: Timed) -> Fit:
-    return Fit(_latest_w(job), timed.iterations, timed.seconds)
+def read_fit(job: Job) -> Fit:
+    return Fit(_latest_w(job))
 
 
-def read_path(job: Job, timed: Timed) -> PathFit:
-    path = _as_path(job.fetch()[0], job.objective)
-    return path._replace(iterations=timed.iterations, seconds=timed.seconds)
+def read_path(job: Job) -> PathFit:
+    return _as_path(job.fetch()[0], job.objective)
 
 
-def read_cross_validation(job: Job, timed: Timed) -> CrossValidation:
+def read_cross_validation(job: Job) -> CrossValidation:
     assert job.alphas is not None
     length = len(job.alphas)
     iterates, chosen = job.fetch()
@@ -55,7 +57,7 @@ def read_cross_validation(job: Job, timed: Timed) -> CrossValidation:
         raise ProgramError(f"the program answered 'ok {chosen}'; expected the chosen strength's index")
     final = iterates.shape[0] - 1
     paths = [_as_path(iterates[first : first + length], job.objective) for first in range(0, final, length)]
-    return CrossValidation(paths, int(chosen), _dense_row(iterates, final), timed.iterations, timed.seconds)
+    return CrossValidation(paths, int(chosen), _dense_row(iterates, final))
 
 
 def stream(job: Job, visit: Visit) -> None:
@@ -76,6 +78,8 @@ def replay(job: Job, steps: int, visit: Visit) -> None:
 def _step_times(job: Job) -> Iterator[float]:
     program = job.load()
     while timed := program.timed("step", may_end=True):
+        if timed.counts:
+            job.objective.count_passes(timed.counts[0])
         yield timed.seconds
 
 

@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -31,7 +32,7 @@ EXIT_SECONDS = 1.0  # for a program to tidy up, once its input has ended
 
 class Timed(NamedTuple):
     seconds: float  # to charge
-    iterations: int | None
+    counts: tuple[float, ...]  # of its work, as far as it has reported any
     undisturbed: float  # the round trip, less what other processes took of it
 
 
@@ -94,11 +95,14 @@ class Connection:
                 return None
             try:
                 seconds, *counts = map(float, rest.split())
-                iterations = int(counts[0]) if counts else None
-            except (ValueError, OverflowError):
+            except ValueError:
                 raise ProgramError(f"the program answered 'done {rest}'; expected 'done SECONDS'") from None
+            if not all(0 <= count < inf for count in counts):
+                raise ProgramError(
+                    f"the program answered 'done {rest}'; its counts must be finite, from 0 up"
+                )
             charged = self.clock.charge(seconds, round_trip, queued)
-            return Timed(charged, iterations, max(round_trip - queued, 0.0))
+            return Timed(charged, tuple(counts), max(round_trip - queued, 0.0))
 
     def close(self, patience: float = EXIT_SECONDS) -> None:
         assert self._process.stdin and self._process.stdout

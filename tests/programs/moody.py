@@ -58,15 +58,19 @@ for line in sys.stdin:
             remembered[key] = newton(X, y, float(settings["alpha"]), int(rest))
         w = remembered[key]
         seconds = (time.perf_counter() - started) * {"slow-clock": 0.1, "fast-clock": 10}.get(mood, 1)
-        answer = {"garble": "done soon", "nan": "done nan", "confused": "ok"}.get(
-            mood, f"done {seconds} {rest}"
-        )
+        answer = {
+            "garble": "done soon",
+            "nan": "done nan",
+            "confused": "ok",
+            "counts": f"done {seconds} {rest} 20",
+            "miscounts": f"done {seconds} {rest} -1",
+        }.get(mood, f"done {seconds} {rest}")
     elif request == "step" and steps == MOST_STEPS:
         answer = "end"
     elif request == "step":
         started, steps = time.perf_counter(), steps + 1
         w = newton(X, y, float(settings["alpha"]), steps)
-        answer = f"done {time.perf_counter() - started}"
+        answer = f"done {time.perf_counter() - started} 2.5"
     elif mood == "bad-sparse":
         w.tofile(FOLDER / "w")
         np.full(len(w), 10**6, np.int32).tofile(FOLDER / "w.indices")

@@ -34,7 +34,9 @@ def test_the_cpp_client_is_compiled_checked_and_run(folder):
     for command in commands:
         done = CliRunner().invoke(main, command[1:])
         assert done.exit_code == 0, done.output
-    assert list(lb.load(folder / "results" / "programs").table["status"]) == ["converged"] * 2
+    table = lb.load(folder / "results" / "programs").table
+    assert list(table["status"]) == ["converged"] * 2
+    assert table["passes"][0] == 2 * table["iterations"][0]
 
 
 @pytest.mark.skipif(not shutil.which("julia"), reason="needs Julia")

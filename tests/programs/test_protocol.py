@@ -25,6 +25,7 @@ DECLARATION = {
     **dict.fromkeys(("sparse", "multinomial", "weights", "intercept"), False),
 }
 MOODY = lb.command_solver("moody", [sys.executable, SCRIPT], lb.Ladder("iterations", 1, 16), **DECLARATION)
+STREAMING = lb.command_solver("moody", MOODY.command, streams=True, **DECLARATION)
 PROBLEM = small_problem("l2", intercept=False)
 
 
@@ -84,12 +85,19 @@ def test_a_brief_fit_is_timed_again_with_nothing_in_between(requests, monkeypatc
 
 @pytest.mark.parametrize(("asked", "taken"), [(3, 3), (20, 8)])
 def test_a_replay_of_a_stream_fetches_only_its_last_iterate(requests, asked, taken):
-    streaming = lb.command_solver("moody", MOODY.command, streams=True, **DECLARATION)
-    replay = Replay(streaming, PROBLEM, {}, asked)
+    replay = Replay(STREAMING, PROBLEM, {}, asked)
     w = replay.run()
     assert requests == ["load", *["step"] * min(asked, taken + 1), "write"]
     assert len(replay.times(None)) == taken
     np.testing.assert_array_equal(w, MOODY.prepare(PROBLEM, {})(taken).w)
+
+
+def test_a_program_may_report_its_passes():
+    silent, fitted, streamed = (PROBLEM.fresh() for _ in range(3))
+    fit(silent)
+    fit(fitted, mood="counts")
+    STREAMING.stream(streamed, {}, lambda w: False)
+    assert (silent.passes, fitted.passes, streamed.passes) == (None, 20, 8 * 2.5)
 
 
 def test_fits_that_are_prepared_together_each_get_their_own_problem():
@@ -107,6 +115,7 @@ def test_fits_that_are_prepared_together_each_get_their_own_problem():
         ("mute", "without writing the file w"),
         ("bad-sparse", "sparse w that is not 1 by"),
         ("garble", "expected 'done SECONDS'"),
+        ("miscounts", "counts must be finite"),
         ("confused", "with 'ok'; expected 'done'"),
         ("nan", "clock is wrong"),
         ("slow-clock", "clock is wrong"),
