@@ -19,9 +19,11 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
+from stopwatches import stopwatch_entrant
 
 import logitbench as lb
 from logitbench.registry import Registry
+from logitbench.runner.host.supervisor import INTERLEAVED
 from logitbench.trial.trial import COLD_SECONDS, MAX_WARMING_RUNS
 
 SIZES = {"small": (500, 20), "large": (20_000, 50)}
@@ -30,6 +32,7 @@ ALLOWED = 1.1
 SWEEP = np.logspace(0, -12, 145)
 ALPHA = 1e-3
 TRIES = 3
+MOST_SOLVERS = INTERLEAVED // 5  # each enters with two copies and up to two stopwatches
 
 
 class Ratio(NamedTuple):
@@ -47,7 +50,10 @@ class Ratio(NamedTuple):
         return self.is_high or max(self) < 1 / ALLOWED
 
 
-Finding = tuple[str, Ratio, bool]  # what was compared, and whether that is fair
+class Finding(NamedTuple):
+    compared: str
+    ratio: Ratio
+    is_fair: bool
 
 
 def make_problem(n: int, p: int) -> lb.Objective:
@@ -83,30 +89,19 @@ def work(solver: lb.Solver, problem: lb.Objective, steps: float, level: float) -
 
 
 def stopwatch(solver: lb.Solver, steps: float, level: float, diary: Path) -> lb.Solver:
-    """An entrant that, whenever it is prepared, times the work by itself and writes that in the diary."""
-
     def timed(objective: lb.Objective) -> tuple[float, Any]:
         run = work(solver, objective, steps, level)
         start = perf_counter()
         w = run()
         return perf_counter() - start, w
 
-    def prepare(objective: lb.Objective) -> Callable[[float], lb.Fit]:
+    def timed_when_warm(objective: lb.Objective) -> tuple[float, Any]:
         seconds, w = timed(objective)
         for _ in range(MAX_WARMING_RUNS if seconds < COLD_SECONDS else 0):
             seconds, w = timed(objective)
-        with diary.open("a", encoding="utf-8") as file:
-            print(seconds, file=file)
+        return seconds, w
 
-        def fit(_: float) -> lb.Fit:
-            end = perf_counter() + COLD_SECONDS  # so that the harness prepares it only once in each turn
-            while perf_counter() < end:
-                pass
-            return lb.Fit(w)
-
-        return fit
-
-    return lb.refit_solver(diary.name, lb.Ladder("iterations", 1, 1))(prepare)
+    return stopwatch_entrant(timed_when_warm, diary)
 
 
 def loosest_tolerance(solver: lb.Solver, problem: lb.Objective, row: Any) -> float:
@@ -117,40 +112,52 @@ def loosest_tolerance(solver: lb.Solver, problem: lb.Objective, row: Any) -> flo
     return next(filter(reaches, map(float, SWEEP[solver.ladder.first >= SWEEP])))
 
 
-def copies(problem: lb.Objective, solver: lb.Solver, repeats: int) -> Iterator[Finding]:
-    before, after = (replace(solver, name=f"{solver.name}-{place}") for place in ("before", "after"))
-    table = harness(problem, [before, solver, after], repeats)
-    row = table.loc[solver.name]
-    for copy in (before, after):
-        twin = table.loc[copy.name]
-        ratio = Ratio(twin.time_low / row.time_low, twin.time / row.time)
-        yield f"{copy.name} / original", ratio, row.final_cost == twin.final_cost and not ratio.is_off
+class Audit:
+    """The entrants that check one solver, and what their times show."""
+
+    def __init__(self, problem: lb.Objective, solver: lb.Solver, found: Any, folder: Path) -> None:
+        """`found` is the solver's row in an earlier run."""
+        levels = {"charged": found.level}
+        if solver.timing == "fit" and solver.ladder.kind == "tolerance":
+            levels["swept"] = loosest_tolerance(solver, problem, found)
+        self._name = solver.name
+        self._diaries = {kind: folder / f"{solver.name}-{kind}" for kind in levels}
+        before, after = (replace(solver, name=f"{solver.name}-{place}") for place in ("before", "after"))
+        watches = [stopwatch(solver, found.iterations, levels[kind], self._diaries[kind]) for kind in levels]
+        self.entrants = [before, solver, after, *watches]
+
+    def findings(self, table: Any, repeats: int) -> Iterator[Finding]:
+        name, row = self._name, table.loc[self._name]
+        for copy in (f"{name}-before", f"{name}-after"):
+            twin = table.loc[copy]
+            ratio = Ratio(twin.time_low / row.time_low, twin.time / row.time)
+            yield Finding(f"{copy} / original", ratio, row.final_cost == twin.final_cost and not ratio.is_off)
+        times = {kind: np.loadtxt(diary)[-repeats:] for kind, diary in self._diaries.items()}
+        charged = times["charged"]
+        ratio = Ratio(row.time_low / charged.min(), row.time / np.median(charged))
+        yield Finding(f"{name}: harness / stopwatch ({1e3 * charged.min():.3g} ms)", ratio, not ratio.is_off)
+        if "swept" in times:
+            ratio = Ratio(charged.min() / times["swept"].min(), np.median(charged / times["swept"]))
+            yield Finding(f"{name}: charged fit / swept fit", ratio, not ratio.is_high)
 
 
-def stopwatches(problem: lb.Objective, solver: lb.Solver, repeats: int) -> Iterator[Finding]:
-    found = harness(problem, [solver], 1).loc[solver.name]
-    levels = {"charged": found.level}
-    if solver.timing == "fit" and solver.ladder.kind == "tolerance":
-        levels["swept"] = loosest_tolerance(solver, problem, found)
+def audit_all(problem: lb.Objective, solvers: list[lb.Solver], repeats: int) -> Iterator[Finding]:
+    """The solvers share each run. Those with a miss are run again."""
+    first = harness(problem, solvers, 1)
     with tempfile.TemporaryDirectory() as folder:
-        watches = [stopwatch(solver, found.iterations, levels[name], Path(folder, name)) for name in levels]
-        row = harness(problem, [solver, *watches], repeats).loc[solver.name]
-        times = {name: np.loadtxt(Path(folder, name))[-repeats:] for name in levels}
-    charged = times["charged"]
-    ratio = Ratio(row.time_low / charged.min(), row.time / np.median(charged))
-    yield f"{solver.name}: harness / stopwatch ({1e3 * charged.min():.3g} ms)", ratio, not ratio.is_off
-    if "swept" in times:
-        ratio = Ratio(charged.min() / times["swept"].min(), np.median(charged / times["swept"]))
-        yield f"{solver.name}: charged fit / swept fit", ratio, not ratio.is_high
-
-
-def audit(problem: lb.Objective, solver: lb.Solver, repeats: int) -> Iterator[Finding]:
-    for check in (copies, stopwatches):
-        for doublings in range(TRIES):
-            findings = list(check(problem, solver, repeats * 2**doublings))
-            if all(is_fair for _, _, is_fair in findings):
-                break
-        yield from findings
+        pending = [Audit(problem, solver, first.loc[solver.name], Path(folder)) for solver in solvers]
+        for tries_left in reversed(range(TRIES)):
+            table = harness(problem, [entrant for audit in pending for entrant in audit.entrants], repeats)
+            missed = []
+            for audit in pending:
+                findings = list(audit.findings(table, repeats))
+                if tries_left and not all(finding.is_fair for finding in findings):
+                    missed.append(audit)
+                else:
+                    yield from findings
+            if not missed:
+                return
+            pending, repeats = missed, 2 * repeats
 
 
 def main() -> None:
@@ -164,14 +171,15 @@ def main() -> None:
         for solver in map(Registry().solver, arguments.solvers)
         if not solver.not_installed()
     ]
+    if len(solvers) > MOST_SOLVERS:
+        parser.error(f"at most {MOST_SOLVERS} solvers can take turns in one run")
     unfair = 0
     for size in arguments.sizes:
         print("{} x {}".format(*SIZES[size]))
-        for solver in solvers:
-            for what, ratio, is_fair in audit(make_problem(*SIZES[size]), solver, arguments.repeats):
-                figures = f"fastest {ratio.fastest:5.3f}, median {ratio.median:5.3f}"
-                print(f"  {what:<60}{figures}{'' if is_fair else '  UNFAIR'}", flush=True)
-                unfair += 0 if is_fair else 1
+        for compared, ratio, is_fair in audit_all(make_problem(*SIZES[size]), solvers, arguments.repeats):
+            figures = f"fastest {ratio.fastest:5.3f}, median {ratio.median:5.3f}"
+            print(f"  {compared:<60}{figures}{'' if is_fair else '  UNFAIR'}", flush=True)
+            unfair += 0 if is_fair else 1
     sys.exit(f"{unfair} unfair" if unfair else 0)
 
 
