@@ -93,6 +93,7 @@ COLUMNS: dict[str, type] = {
     "chosen_alpha_1se": float,
     "coefficients": str,
     "start_cost": float,
+    "optimum_time": float,
 }
 CURVE_VALUES = (
     "time",

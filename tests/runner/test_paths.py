@@ -52,7 +52,7 @@ def exact(C):
 def test_each_job_is_one_row_that_says_how_it_was_driven(results):
     sound = rows(results, "certified")
     assert list(sound["status"]) == ["converged"] * 24
-    assert sound.eval("0 <= gap <= 1e-8 and time > 0 and n_alphas == 4").all()
+    assert sound.eval("0 <= gap <= 1e-8 and time > 0 and optimum_time > 0 and n_alphas == 4").all()
     assert list(sound.query("n_classes == 2")["task"]) == ["path"] * 4 + ["cv"] * 4
     assert list(sound["path_method"][:8]) == [
         *("warm-started", "refitted", "own path", "own path"),

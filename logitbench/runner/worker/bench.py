@@ -65,7 +65,8 @@ class Bench:
         with Clock(self._beacon, 2 * budget + compile_limit, compile_limit).ignoring_compilation() as clock:
             clock.start()
             self._task.certify(target_gap, budget, lambda: len(clock.pauses))
-        return Certificate(self._task.columns(target_gap), pickle.dumps(self._task.references))
+        columns = self._task.columns(target_gap) | {"optimum_time": clock.elapsed}
+        return Certificate(columns, pickle.dumps(self._task.references))
 
     def setups(self, entry: Entry) -> list[Setup] | str:
         """The entry's set-ups, or why it has none."""
