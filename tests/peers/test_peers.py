@@ -302,6 +302,9 @@ def test_its_path_is_optimal_at_every_point(name):
     objective, alphas = path_problem(solver)
     path = solver.prepare_path(objective, alphas, {})(tight(solver))
     assert_optimal(objective, alphas, path.iterates(objective))
+    # A cross-validation that chooses the strongest penalty may end with a path of one point.
+    path = solver.prepare_path(objective, alphas[:1], {})(tight(solver))
+    assert_optimal(objective, alphas[:1], path.iterates(objective))
 
 
 @pytest.mark.parametrize("name", ["r-glmnet", "sklearn-lbfgs", "sklearn-saga"])

@@ -35,7 +35,7 @@ def misbehave(mood):
 
 
 settings, remembered = {}, {}
-print("@lb ready moody", os.environ["OMP_NUM_THREADS"], flush=True)
+print("@lb ready", os.environ.get("MOODY_RELEASE", "moody"), os.environ["OMP_NUM_THREADS"], flush=True)
 for line in sys.stdin:
     request, _, rest = line.rstrip("\n").partition(" ")
     mood, answer = settings.get("option.mood"), "ok"

@@ -1,7 +1,6 @@
 import os
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import psutil
@@ -16,15 +15,10 @@ from logitbench.programs.connection import Connection
 from logitbench.programs.job import LEAST_WARM_SHARE
 from logitbench.programs.timing import LATENCY, ClockCheck
 from logitbench.trial.iterates import Replay
+from moody_program import DECLARATION, MOODY, SCRIPT, moody_suite, write_plugin
 from problems import small_problem
+from running import PLUGIN, measure
 
-SCRIPT = Path(__file__).with_name("moody.py")
-DECLARATION = {
-    "options": {"mood": "well", "note": ""},
-    "penalties": ("l2",),
-    **dict.fromkeys(("sparse", "multinomial", "weights", "intercept"), False),
-}
-MOODY = lb.command_solver("moody", [sys.executable, SCRIPT], lb.Ladder("iterations", 1, 16), **DECLARATION)
 STREAMING = lb.command_solver("moody", MOODY.command, streams=True, **DECLARATION)
 PROBLEM = small_problem("l2", intercept=False)
 
@@ -238,12 +232,7 @@ def test_in_a_run_each_fault_costs_only_its_row_and_no_process_is_left(tmp_path)
         "warmup_timeout": 4,
         "repeats": 1,
     }
-    plugin = tmp_path / "plugin.py"
-    plugin.write_text(
-        "import logitbench as lb\n"
-        f"moody = lb.command_solver('moody', {list(MOODY.command)}, lb.{MOODY.ladder}, **{DECLARATION})\n"
-        "logitbench_solvers = lb.hookimpl(lambda: [moody])\n"
-    )
+    plugin = write_plugin(tmp_path, MOODY.command)
     table = lb.run(suite, plugins=[plugin], out=tmp_path / "results").table
     statuses = {
         mood: table[table["params"].str.contains(f"mood=.?{mood}")]["status"].item() for mood in moods
@@ -251,3 +240,16 @@ def test_in_a_run_each_fault_costs_only_its_row_and_no_process_is_left(tmp_path)
     assert statuses == {"hang": "timeout", "die": "error", "slow-clock": "error", "noise": "converged"}
     for pid in np.loadtxt(note, int).tolist():
         assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+
+
+def test_resuming_runs_a_program_again_only_when_its_version_has_changed(tmp_path, monkeypatch):
+    plugins, out = [PLUGIN, write_plugin(tmp_path, MOODY.command)], tmp_path / "results"
+    written = moody_suite(["moody", "descent"])
+    first = measure(written, plugins, out=out).table
+    assert measure(written, plugins, resume=out).table.equals(first)
+    monkeypatch.setenv("MOODY_RELEASE", "upgraded")  # as when its library changes, and none of its files
+    results = measure(written, plugins, resume=out)
+    assert list(results.table["status"]) == ["converged"] * 2
+    assert list(results.table["time"] == first["time"]) == [False, True]
+    assert results.table["version"][0] == results.run["solvers"]["moody"]["version"] == "upgraded 1"
+    assert "moody 1" in (out / "superseded.csv").read_text(encoding="utf-8")

@@ -5,12 +5,15 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+import psutil
 import pytest
 from joblib import cpu_count
 
 import logitbench as lb
 from doc_examples import blocks
+from moody_program import SCRIPT, moody_suite, write_plugin
 from running import PLUGIN, WORK, gated_suite, has_ended, measure, process_at_gate, suite, wait_until
 
 distributed = pytest.importorskip("distributed")
@@ -26,7 +29,10 @@ def test_two_jobs_do_the_same_work_and_say_so(tmp_path, undisturbed):
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """A scheduler's address, and its two workers by host name. They lack the plugin `peers`."""
+    """A scheduler's address, and its two workers by host name. They lack the plugin `peers`.
+
+    Only the first has the environment `moody`.
+    """
     folder = tmp_path_factory.mktemp("cluster")
     file = folder / "scheduler.json"
 
@@ -37,8 +43,13 @@ def cluster(tmp_path_factory):
     scheduler = dask("scheduler", "--port", "0")
     # Only the first has a nanny, under which a worker is a daemon process.
     workers = {
-        host: dask("worker", "--nthreads", "2", nanny, LOGITBENCH_HOST=host, LOGITBENCH_DISABLE="peers")
-        for host, nanny in (("north", "--nanny"), ("south", "--no-nanny"))
+        host: dask(
+            *("worker", "--nthreads", "2", nanny),
+            LOGITBENCH_HOST=host,
+            LOGITBENCH_DISABLE="peers",
+            LOGITBENCH_ENV_MOODY=python,
+        )
+        for host, nanny, python in (("north", "--nanny", sys.executable), ("south", "--no-nanny", ""))
     }
     try:
         address = json.loads(wait_until(lambda: file.exists() and file.read_bytes()))["address"]
@@ -56,6 +67,25 @@ def test_isolation_holds_and_a_missing_plugin_is_named(cluster, tmp_path):
     table = measure(suite(solvers), out=tmp_path, scheduler=cluster).table
     assert list(table["status"]) == ["crashed", "error", "converged"]
     assert f"Host {table['host'][1]} lacks the plugin" in table["reason"][1]
+
+
+def test_a_program_runs_there_and_a_worker_that_lacks_it_says_so(cluster, tmp_path):
+    written = moody_suite(["moody"], penalties={"penalty": "l2", "alpha": [0.1, 0.2]})
+    plugin = write_plugin(tmp_path, [SCRIPT], env="moody")
+    rows = measure(written, [plugin], out=tmp_path / "out", scheduler=cluster).table.set_index("host")
+    assert rows["status"].to_dict() == {"north": "converged", "south": "skipped"}
+    assert rows["version"]["north"] == "moody 1"
+    assert rows["reason"]["south"].startswith("Not installed")
+    assert rows["reason"]["south"].endswith("(on host south)")
+
+    def programs_left():
+        return [child for child in psutil.Process().children(True) if runs_it(child)]
+
+    def runs_it(process):
+        with suppress(psutil.NoSuchProcess):
+            return str(SCRIPT) in process.cmdline()
+
+    assert wait_until(lambda: not programs_left(), 20)
 
 
 def test_a_path_runs_there_and_leaves_the_scheduler_clean(cluster, tmp_path):

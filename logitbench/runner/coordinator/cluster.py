@@ -16,7 +16,7 @@ from logitbench.runner.coordinator.backend import WAIT, Ended, Lost, News
 from logitbench.runner.host.machine import Host
 from logitbench.runner.host.process import Cancelled
 from logitbench.runner.host.supervisor import supervise
-from logitbench.runner.messages import Assignment, Event
+from logitbench.runner.messages import Assignment, Event, Finished
 from logitbench.tasks.spec import Arrays
 
 try:
@@ -127,6 +127,9 @@ class ClusterBackend:
             return None
         if isinstance(event, Ended):
             del self._attempts[key]
+        if isinstance(event, Finished) and event.row["reason"].startswith("Not installed"):
+            # The machine that runs the command may well have it.
+            event.row["reason"] += f" (on host {event.row['host']})"
         return attempt.label, event
 
 
