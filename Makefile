@@ -16,7 +16,9 @@ INSTALLED := $(VENV)/.has-test
 run: $(VENV)/.has-core ## Run SUITE
 	$(BIN)/logitbench run "$(SUITE)"
 
+# The tests start hundreds of processes. Where PYTHONDONTWRITEBYTECODE is set, each would compile our source again.
 test: $(INSTALLED) ## Run the tests
+	$(BIN)/python -m compileall -q logitbench plugins
 	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile --benchmark-skip
 
 lint: $(VENV)/.has-lint $(INSTALLED) ## Check style, types and the direction of imports

@@ -2,13 +2,12 @@
 
 import itertools
 import re
-import time
 
 import numpy as np
 import pytest
 
 import logitbench as lb
-from logitbench.check import check
+from logitbench.check import check, observation
 
 PLAIN = {"penalties": ("l2",), "sparse": False, "multinomial": False, "weights": False}
 
@@ -216,14 +215,6 @@ def in_place(o):
         yield w
 
 
-def laborious(o):
-    for w in descend(o, step=0.1):
-        busy_until = time.thread_time() + 0.005
-        while time.thread_time() < busy_until:
-            pass
-        yield w
-
-
 def creeping_intercept(o):
     w = o.zeros()
     for step in itertools.count(1):
@@ -244,7 +235,6 @@ RIGHT = {
     "an intercept that creeps": creeping_intercept,
     "flat at first": lambda o: itertools.chain([o.zeros()] * 50, descend(o)),
     "one array changed in place": in_place,
-    "laborious": laborious,
     "a fixed start": seeded_start,
 }
 
@@ -252,6 +242,18 @@ RIGHT = {
 @pytest.mark.parametrize("name", RIGHT)
 def test_slow_or_odd_but_right_passes(name):
     assert faults_of(RIGHT[name]) == []
+
+
+def test_a_solver_that_runs_out_of_time_on_its_way_passes(monkeypatch):
+    steps = []
+
+    def laborious(o):
+        for w in descend(o, step=0.1):
+            steps.append(w)
+            yield w
+
+    monkeypatch.setattr(observation, "thread_time", lambda: 0.005 * len(steps))
+    assert faults_of(laborious) == []
 
 
 def test_the_pytest_form_raises_with_the_fault_and_where_it_shows():

@@ -1,7 +1,9 @@
 """The plugin is driven as its users drive it: by pytest, in another process."""
 
+import functools
 import json
 import os
+import shlex
 import subprocess
 import sys
 
@@ -160,18 +162,20 @@ def test_the_manual(tmp_path):
     written(
         tmp_path, {"suite.yaml": blocks("ci.md", "yaml")[0], "test_speed.py": blocks("ci.md", "python")[0]}
     )
-    for line in blocks("ci.md", "sh")[0].splitlines():
-        done = python_m(tmp_path, *line.partition("#")[0].split())
-        assert done.returncode == 0, done.stdout + done.stderr
-    assert "Passed: 4 same." in done.stdout
 
+    @functools.cache  # both walk-throughs write new.json with the same command
+    def run(*command):
+        return python_m(tmp_path, *command)
 
-def test_the_manual_compares_times(tmp_path):
-    written(
-        tmp_path, {"suite.yaml": blocks("ci.md", "yaml")[0], "test_speed.py": blocks("ci.md", "python")[0]}
+    of_work, of_times = (
+        [run(*shlex.split(line, comments=True)) for line in block.splitlines()]
+        for block in blocks("ci.md", "sh")
     )
-    for line in blocks("ci.md", "sh")[1].splitlines():
-        done = python_m(tmp_path, *line.partition("#")[0].split())
+    for done in [*of_work, *of_times[:-1]]:
+        assert done.returncode == 0, done.stdout + done.stderr
+    assert "Passed: 4 same." in of_work[-1].stdout
+
+    done = of_times[-1]
     # Which verdict depends on the machine's noise; tests/compare has the rules.
     assert done.stdout.splitlines()[-1].startswith(("Passed: ", "Failed: ")), done.stderr
     assert "not compared" not in done.stdout

@@ -20,7 +20,7 @@ def in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("MPLBACKEND", "agg")
 
 
-def test_the_manuals_examples_run_and_its_suite_overfits_and_underfits():
+def test_the_manuals_examples_run_and_its_suite_overfits_and_underfits(monkeypatch):
     Path("example.yaml").write_text(blocks("reports.md", "yaml")[0], encoding="utf-8")
     names = {}
     exec(blocks("reports.md", "python")[0], names)
@@ -30,6 +30,7 @@ def test_the_manuals_examples_run_and_its_suite_overfits_and_underfits():
     assert weakest.train_error < 0.02
     assert min(weakest.test_error, strongest.test_error) > best + 0.03
 
+    monkeypatch.setattr("logitbench.report.renderers.files.MOST_DRAWN", 1)  # the run has drawn every problem
     for command in blocks("reports.md", "sh")[0].splitlines():
         done = CliRunner().invoke(main, shlex.split(command)[1:])
         assert done.exit_code == 0, done.output
