@@ -10,8 +10,8 @@ def command() -> None:
     """Compile the kernels of LogitClassifier, LogitClassifierCV and logit_path, and cache them.
 
     Run it once after installing, such as in the build step of a container image, and later fits do not wait
-    for numba. The cache is kept beside the package, or in $NUMBA_CACHE_DIR if that is set. It holds for one
-    model of CPU.
+    for numba. The cache is kept beside the package, or in $NUMBA_CACHE_DIR if that is set. It is valid for
+    only one model of CPU.
     """
     from logitbench.estimator.warm_up import kinds, warm_up
 

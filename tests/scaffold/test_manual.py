@@ -101,6 +101,11 @@ def test_the_objective_has_what_the_table_names():
         assert [name for name in names if not hasattr(owner, name)] == []
 
 
+def test_every_function_of_numerics_is_described():
+    named = re.findall(r"`(\w+)", " ".join(row[0] for row in table(PAGE, "What a solver is given")))
+    assert set(lb.numerics.__all__) - set(named) == {"Array", "Indices", "Point"}  # types, for annotations
+
+
 def test_every_ability_is_described():
     names = {name for row in table(PAGE, "Abilities") for name in re.findall(r"`(\w+)", row[0])}
     assert names == set(Abilities.__annotations__)
