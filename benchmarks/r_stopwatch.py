@@ -21,7 +21,7 @@ from logitbench.programs.environments import find_program
 
 ALLOWED = 0.10
 # Rows, columns, alpha, turns, and the fits in each of the stopwatch's loops, for fits of about 2 ms and 2 s.
-SIZES = {"short": (1000, 30, 1e-2, 101, 9), "long": (6000, 120, 1e-3, 7, 1)}
+SIZES = {"short": (1000, 30, 1e-2, 101, 9), "long": (10_000, 120, 1e-3, 7, 1)}
 CORRELATION = 0.6
 
 STOPWATCH = """

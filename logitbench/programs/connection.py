@@ -70,7 +70,7 @@ class Connection:
             alarm.start()
         try:
             with self._killed_on_failure():
-                self.version = self._answer("its start", ("ready",))[1]
+                self.version = self._answer(None, ("ready",))[1]
         finally:
             alarm.cancel()
 
@@ -79,16 +79,16 @@ class Connection:
         lines = [f"set {name} {value}" for name, value in (settings or {}).items()]
         with self._killed_on_failure():
             self._send([*lines, request])
-            return self._answer(repr(request), ("ok",))[1]
+            return self._answer(request, ("ok",))[1]
 
     def timed(self, request: str, may_end: bool = False) -> Timed | None:
         """Send a request that is on the clock. None if the program has no more steps."""
-        about, expected = repr(request), ("done", "end") if may_end else ("done",)
+        expected = ("done", "end") if may_end else ("done",)
         with self._killed_on_failure():
             queued = seconds_queued(self._process.pid)
             sent = perf_counter()
             self._send([request])
-            word, rest = self._answer(about, expected)
+            word, rest = self._answer(request, expected)
             round_trip = perf_counter() - sent
             queued = max(seconds_queued(self._process.pid) - queued, 0.0)
             if word == "end":
@@ -140,7 +140,8 @@ class Connection:
             self._process.stdin.write("".join(f"{line}\n" for line in lines).encode())
             self._process.stdin.flush()
 
-    def _answer(self, about: str, expected: Sequence[str]) -> tuple[str, str]:
+    def _answer(self, request: str | None, expected: Sequence[str]) -> tuple[str, str]:
+        """`request` is None for the program's greeting."""
         assert self._process.stdout
         while line := self._process.stdout.readline(LONGEST_LINE):
             noise, mark, message = line.partition(MARK)
@@ -155,10 +156,12 @@ class Connection:
                 raise Refusal(rest)
             if word == "error":
                 raise ProgramError(rest)
-            raise ProgramError(f"the program answered {about} with {word!r}; expected {expected[0]!r}")
+            said = f"answered {request!r}" if request else "began"
+            raise ProgramError(f"the program {said} with {word!r}; expected {expected[0]!r}")
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(EXIT_SECONDS)
-        raise ProgramError(f"the program {_fate(self._process.returncode)} before it answered {about}")
+        awaited = f"answered {request!r}" if request else "was ready"
+        raise ProgramError(f"the program {_fate(self._process.returncode)} before it {awaited}")
 
 
 def _descendants(pid: int) -> list:

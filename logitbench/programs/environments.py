@@ -20,6 +20,10 @@ def find_python(name: str) -> str | None:
     return shutil.which("python", path=scripts)
 
 
+def find_beside(python: str, program: str) -> str | None:
+    return shutil.which(program, path=Path(python).parent)
+
+
 def find_program(program: str) -> str | None:
     """Looks beside this interpreter first, since its environment need not have been activated."""
-    return shutil.which(program, path=Path(sys.executable).parent) or shutil.which(program)
+    return find_beside(sys.executable, program) or shutil.which(program)

@@ -18,7 +18,7 @@ from logitbench.contract.solvers import TASKS, Level, Visit
 from logitbench.errors import InputError, unknown_name
 from logitbench.options import Declared
 from logitbench.programs.connection import connect
-from logitbench.programs.environments import environment_variable, find_program, find_python
+from logitbench.programs.environments import environment_variable, find_beside, find_program, find_python
 from logitbench.programs.errors import ProgramError
 
 if TYPE_CHECKING:
@@ -35,7 +35,8 @@ def _in_another_program(*arguments: Any, **options: Any) -> None:
 @dataclass(frozen=True)
 class ProgramSolver(Solver):
     command: tuple[str, ...] = ()
-    env: str | None = None  # the Python environment whose interpreter runs the command
+    env: str | None = None  # the environment in which it runs; a suite may set this
+    is_script: bool = False  # the command lacks its first word, which is the environment's interpreter
     install: str | None = None  # how to get the program
     options: Mapping[str, Any] = field(default_factory=dict)  # each with its default, or a tuple of choices
     description: str = ""
@@ -55,14 +56,25 @@ class ProgramSolver(Solver):
     # Finding the program
 
     def _command_line(self) -> list[str] | None:
-        if self.env:
-            # -E keeps this process's PYTHONPATH, and so its NumPy, out of the other environment.
-            return [python, "-E", *self.command] if (python := find_python(self.env)) else None
-        return [program, *self.command[1:]] if (program := find_program(self.command[0])) else None
+        first, *arguments = self.command
+        if not self.env:
+            return [program, *arguments] if (program := find_program(first)) else None
+        python = find_python(self.env)
+        if python is None:
+            return None
+        # -E keeps this process's PYTHONPATH, and so its NumPy, out of the other environment.
+        if self.is_script:
+            return [python, "-E", *self.command]
+        if Path(first).name.startswith("python"):
+            return [python, "-E", *arguments]
+        return [program, *arguments] if (program := find_beside(python, Path(first).name)) else None
 
     def not_installed(self) -> str | None:
         if self._command_line():
             return super().not_installed()
+        if self.env and not self.is_script:
+            program = Path(self.command[0]).name
+            return f"Not installed: the environment {self.env} has no {program} beside its interpreter"
         if self.env:
             return (
                 f"Not installed: {self.install or f'make a Python environment for {self.name}'}; then give "
@@ -81,7 +93,7 @@ class ProgramSolver(Solver):
 
     def code_digest(self) -> str:
         """Changes with the command, the options' defaults, and each file that the command names."""
-        words = [find_program(self.command[0]) or self.command[0], *self.command[1:]]
+        words = self._command_line() or self.command
         parts = [Path(word).read_bytes() if os.path.isfile(word) else word.encode() for word in words]
         return sha256(b"\0".join([*parts, repr((self.ladder, self.options)).encode()])).hexdigest()
 
@@ -195,6 +207,7 @@ def command_solver(
         cv_function=_in_another_program if "cv" in tasks else None,
         command=tuple(os.fspath(word) for word in command),
         env=env,
+        is_script=bool(env),
         install=install,
         options=options or {},
         description=summary,

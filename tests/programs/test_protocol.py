@@ -188,6 +188,26 @@ def test_a_script_runs_in_its_named_environment(monkeypatch):
     assert_solves(PROBLEM, fit(solver=solver).w)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="its programs are shell scripts")
+def test_a_suites_environment_gives_a_program_its_own_interpreter(tmp_path, monkeypatch):
+    def install(name):
+        (tmp_path / name).write_text(f'#!/bin/sh\nMOODY_RELEASE=old-{name} exec "{sys.executable}" "$@"\n')
+        (tmp_path / name).chmod(0o755)
+
+    install("python")
+    monkeypatch.setenv("LOGITBENCH_ENV_OLD", str(tmp_path / "python"))
+    assert replace(MOODY, env="old").installed_version().startswith("old-python")
+    other = replace(MOODY, command=("Rscript", str(SCRIPT)), env="old")
+    assert other.not_installed() == "Not installed: the environment old has no Rscript beside its interpreter"
+    install("Rscript")
+    assert other.installed_version().startswith("old-Rscript")
+
+
+def test_a_program_that_cannot_start_says_so(tmp_path):
+    with pytest.raises(ProgramError, match="exited with status 2 before it was ready"):
+        fit(solver=replace(MOODY, command=(sys.executable, str(tmp_path / "absent.py"))))
+
+
 def test_the_digest_follows_the_files_of_the_command(tmp_path):
     script = tmp_path / "script"
     solver, digests = replace(MOODY, command=(sys.executable, str(script))), []
