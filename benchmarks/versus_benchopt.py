@@ -1,7 +1,11 @@
 """One race of scikit-learn's solvers, as a whole command in logitbench and in benchopt.
 
-Both read the same LIBSVM file and use one thread: l2, C=1, no intercept, five repeats. benchopt keeps its
-default settings and draws no plots; logitbench also certifies the optimum and writes its report.
+Both read the same LIBSVM file and use one thread: l2, C=1, no intercept, five repeats, and each solver in
+float64, on sparse data, with its primal method. benchopt keeps its default settings and draws no plots;
+logitbench also certifies the optimum and writes its report.
+
+A second time is for logitbench as it runs by default, when it also searches each solver's precisions,
+storages and methods. benchopt is given no such search, so the goal applies to the first.
 
 This installs nothing. Give it a `benchopt` from an environment of its own, with the same scikit-learn.
 """
@@ -76,6 +80,12 @@ class Solver(BaseSolver):
 """
 
 
+def in_one_setup(name: str) -> dict[str, str]:
+    """The entry that does just what the benchopt solver does."""
+    choice = {"method": "primal"} if name == "sklearn-liblinear" else {"dtype": "float64"}
+    return {"name": name, "storage": "sparse", **choice}
+
+
 def seconds(command: list[str], folder: Path) -> float:
     environment = os.environ | dict.fromkeys(THREAD_VARIABLES, "1")
     start = perf_counter()
@@ -96,7 +106,8 @@ def main() -> None:
         "solvers": [f"sklearn-{solver}" for solver in arguments.solvers],
     }
     files = {
-        "suite.json": json.dumps(suite),
+        "searching.json": json.dumps(suite),
+        "suite.json": json.dumps(suite | {"solvers": [in_one_setup(name) for name in suite["solvers"]]}),
         "benchmark/objective.py": OBJECTIVE,
         "benchmark/datasets/data.py": DATASET.format(path=arguments.data),
         "benchmark/solvers/scikit.py": SOLVER.format(solvers=arguments.solvers),
@@ -106,9 +117,12 @@ def main() -> None:
         for name, text in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text, encoding="utf-8")
-        command = [sys.executable, "-m", "logitbench", "run", "suite.json"]
-        seconds([*command, "--solver", suite["solvers"][0]], folder)  # kernels compile once per install
-        ours = seconds([*command, "--out", "out"], folder)
+        command = [sys.executable, "-m", "logitbench", "run"]
+        seconds(
+            [*command, "suite.json", "--solver", suite["solvers"][0]], folder
+        )  # kernels compile once per install
+        ours = seconds([*command, "suite.json", "--out", "out"], folder)
+        searching = seconds([*command, "searching.json"], folder)
         theirs = seconds([arguments.benchopt, "run", "benchmark", "-r", "5", "--no-plot"], folder)
         table = lb.load(folder / "out").table
         curves = pd.read_parquet(next(folder.glob("benchmark/outputs/*.parquet")))
@@ -125,6 +139,7 @@ def main() -> None:
     print(
         f"Whole commands: logitbench {ours:.1f} s, benchopt {theirs:.1f} s: {theirs / ours:.2f} times sooner"
     )
+    print(f"With the search of set-ups: {searching:.1f} s, {theirs / searching:.2f} times sooner")
     sys.exit(theirs / ours < WANTED)
 
 

@@ -34,6 +34,8 @@ class Abilities(TypedDict, total=False):
     storages: tuple[str, ...]
     methods: Callable[[Objective, str], Sequence[str]]
     has_defaults: bool
+    long_warm_up: bool
+    own_worker: bool
 
 
 def check_declaration(name: str, abilities: Abilities) -> None:

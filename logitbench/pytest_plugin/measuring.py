@@ -77,7 +77,7 @@ def _trials(case: Case, task: Task[Any]) -> tuple[Setup, list[Trial]]:
     """One for each part, with the solver's plainest set-up: a choice by speed could differ between runs."""
     suite, registry, spec = case.setting.suite, case.setting.registry, case.solver
     solver = registry.solver(spec.name)
-    setup = setups_of(solver, spec.options, task, spec.dtype, spec.defaults)[0]
+    setup = setups_of(solver, spec.options, task, spec.dtype, spec.storage, spec.defaults)[0]
     data = stored(task.parts[0], setup.storage, solver.layout)
     limits = Limits(suite.target_gap, suite.timeout, suite.warmup_timeout, suite.max_iter)
     options, forget = setup.options(spec.options), _first_state(registry, spec.name).restore

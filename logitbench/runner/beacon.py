@@ -3,22 +3,32 @@
 import mmap
 import os
 import pickle
+import signal
 import struct
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
-from logitbench.trial.clock import ACTIVITIES, Monitor
+from logitbench.trial.clock import ACTIVITIES, RUNNING, WARMING_UP, Monitor
 from logitbench.trial.outcome import Checkpoint
 
 _DEADLINE, _ACTIVITY, _LEVEL, _PID = range(4)
+INTERRUPT = getattr(signal, "SIGUSR1", None)  # Windows has none, so there an overdue worker is always killed
+
+
+class Interrupted(BaseException):
+    """Ends an overdue run and spares its worker. No `except Exception` in a solver can swallow it."""
 
 
 class Sighting(NamedTuple):
     overdue: float  # seconds past what the worker was allowed
     activity: str
     level: float
+
+    @property
+    def is_solving(self) -> bool:
+        return self.activity in (RUNNING, WARMING_UP)
 
 
 class Beacon(Monitor):
@@ -39,6 +49,17 @@ class Beacon(Monitor):
     def sign(self, pid: int | None = None) -> None:
         """Say which process does the work. The one that was started may be only a launcher."""
         self._slots[_PID] = os.getpid() if pid is None else pid
+
+    def accept_interruptions(self) -> None:
+        """From now on, INTERRUPT raises in this process, unless the overdue run has ended meanwhile."""
+
+        def interrupt(*_: object) -> None:
+            seen = self.sighting()
+            if seen.is_solving and seen.overdue > 0:
+                raise Interrupted
+
+        if INTERRUPT:
+            signal.signal(INTERRUPT, interrupt)
 
     @property
     def pid(self) -> int:

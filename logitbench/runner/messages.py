@@ -20,6 +20,7 @@ class Place(NamedTuple):
 
     threads: int
     python: str | None = None  # by default, the host's own interpreter
+    reserved_for: str = ""  # a solver that shares its worker with no other
 
 
 class Entry(NamedTuple):
@@ -33,9 +34,11 @@ class Entry(NamedTuple):
     role: str
     label: str
     dtype: str | None
+    storage: str | None
     env: str
     place: Place
     is_program: bool
+    long_warm_up: bool
 
     @property
     def name(self) -> Name:

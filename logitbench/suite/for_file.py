@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _SECONDS_PER_ENTRY = 2e-6  # about a thousand gradients' worth
 _TIMEOUTS = (1, 2, 5, 10, 20, 60, 120, 300)
 _MAX_OPTIMUM_TIMEOUT = 600
-_STOP_BEHIND = 5
+_STOP_BEHIND = 3
 _FITS = {"fit": 1, "path": 10, "cv": 40}  # what each task costs, roughly, in single fits
 _FOLDS = 5
 _L2_PATH = {"Cs": [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100]}
@@ -45,7 +45,7 @@ def suite_for_file(
         "timeout": timeout,
         "warmup_timeout": max(120, 4 * timeout),
         "optimum_timeout": min(max(60, 20 * timeout), _MAX_OPTIMUM_TIMEOUT),
-        "repeats": 5 if timeout <= 2 else 3,
+        "repeats": 5 if timeout == _TIMEOUTS[0] else 3,
         "stop_behind": _STOP_BEHIND,
     }
 

@@ -22,6 +22,7 @@ class SolverSpec:
     threads: int | None = None
     env: str = ""
     shown_as: str = ""  # the suite's `label`
+    storage: str | None = None
 
     @property
     def option_words(self) -> str:
@@ -30,7 +31,13 @@ class SolverSpec:
     @property
     def params(self) -> str:
         """All that tells it from another entry of the same solver."""
-        own = {"defaults": self.defaults, "dtype": self.dtype, "threads": self.threads, "env": self.env}
+        own = {
+            "defaults": self.defaults,
+            "dtype": self.dtype,
+            "storage": self.storage,
+            "threads": self.threads,
+            "env": self.env,
+        }
         return _words(self.options | {key: value for key, value in own.items() if value})
 
     @property

@@ -17,6 +17,7 @@ _Word = Annotated[str, Field(min_length=1)]
 _HARNESS_KEYS: dict[str, TypeAdapter[Any]] = {
     "defaults": TypeAdapter(bool),
     "dtype": TypeAdapter(Literal["float64", "float32"]),
+    "storage": TypeAdapter(Literal["sparse", "dense", "centred"]),
     "threads": TypeAdapter(Threads),
     "env": TypeAdapter(_Word),
     "label": TypeAdapter(_Word),

@@ -31,13 +31,34 @@ class Stored(NamedTuple):
 
 
 def setups_of(
-    solver: Solver, options: Mapping[str, Any], task: Task[Any], dtype: str | None, uses_defaults: bool
+    solver: Solver,
+    options: Mapping[str, Any],
+    task: Task[Any],
+    dtype: str | None,
+    storage: str | None,
+    uses_defaults: bool,
 ) -> list[Setup]:
     """The set-ups to try, the plainest first. Raises Refusal if there is none."""
     setups = _setups_of_a_fit(solver, options, task, dtype, uses_defaults)
+    if storage:
+        _check_storage(storage, solver, task.parts[0])
+        setups = list(dict.fromkeys(replace(setup, storage=storage) for setup in setups))
     if task.spec.penalty.task != "cv" or not solver.path_function:
         return setups
     return [each for setup in setups for each in (setup, replace(setup, ends_along_path=True))]
+
+
+def _check_storage(storage: str, solver: Solver, objective: Objective) -> None:
+    if storage not in (*solver.storages, "dense") or (storage == "sparse" and not solver.sparse):
+        raise Refusal(f"It does not take {storage} data.")
+    if storage == "centred" and not objective.fit_intercept:
+        raise Refusal("With no intercept, centred data is another problem.")
+    if storage != "sparse" and objective.is_sparse and not _has_room_for_dense(objective):
+        raise Refusal(f"A dense copy of the data would be over {LARGEST_DENSE_COPY / 1e9:g} GB.")
+
+
+def _has_room_for_dense(objective: Objective) -> bool:
+    return 8 * objective.n_samples * objective.n_features <= LARGEST_DENSE_COPY
 
 
 def _setups_of_a_fit(
@@ -51,8 +72,7 @@ def _setups_of_a_fit(
     if uses_defaults and not solver.has_defaults:
         raise Refusal("It has no default tolerance of its own, so `defaults: true` does not apply to it.")
     if objective.is_sparse and not solver.sparse:
-        is_affordable = 8 * objective.n_samples * objective.n_features <= LARGEST_DENSE_COPY
-        if solver.role == "other" or not is_affordable:
+        if solver.role == "other" or not _has_room_for_dense(objective):
             raise Refusal("It does not take sparse data.")
         if uses_defaults:
             return [Setup(dtype if solver.float32 else None, "dense")]

@@ -24,6 +24,7 @@ WITHIN_REACH = 1e3  # in targets; from further off, no level short of an overrun
 ALIKE = 0.5  # a fit with this share of its twin's gap, or more, has done no more work than the twin
 FAR = 1e2  # in targets
 SAME_WORK = 1.02
+STUCK_FITS = 3  # with one result, from a level at which its twin reached the target
 SAME_TOLERANCE = 1.1
 
 
@@ -33,7 +34,7 @@ class LadderSearch:
     limits: Limits
     fits: list[Checkpoint] = field(default_factory=list)  # in the order that they were tried
     after: float | None = None  # a level that has proved unreliable: try only tighter rungs
-    twin: Checkpoint | None = None  # the fit charged to a set-up that does the same arithmetic: start there
+    twin: Checkpoint | None = None  # the best fit of a set-up that does the same arithmetic: start there
 
     def next_level(self) -> float | None:
         """The next rung until one reaches the target or overruns; then levels short of that one."""
@@ -42,7 +43,7 @@ class LadderSearch:
             return self.twin.level if self.twin else self._rungs()[0]
         stop = next((i for i, fit in enumerate(fits) if self._reaches(fit) or self._overran(fit)), None)
         if stop is None:
-            if any(fit.cost == inf for fit in fits) or self._is_hopeless(fits[-1]):
+            if any(fit.cost == inf for fit in fits) or self._is_hopeless(fits[-1]) or self._is_stuck(fits):
                 return None
             tightest = self._effort(fits[-1].level)
             return next((rung for rung in self._rungs() if self._effort(rung) > tightest), None)
@@ -87,7 +88,8 @@ class LadderSearch:
     def _looser_than(self, fit: Checkpoint) -> float | None:
         if not fit.reaches(self.limits.target_gap):
             return None
-        if self.twin and fit.level == self.twin.level and (fit.gap or 0) >= ALIKE * (self.twin.gap or 0):
+        twin = self._successful_twin()
+        if twin and fit.level == twin.level and (fit.gap or 0) >= ALIKE * (twin.gap or 0):
             return None  # the twin's search has shown that no looser level will do
         rungs = (*self._rungs(), *self._looser_rungs())
         looser = [rung for rung in rungs if self._effort(rung) < self._effort(fit.level)]
@@ -96,6 +98,14 @@ class LadderSearch:
     def _is_hopeless(self, fit: Checkpoint) -> bool:
         """A tighter fit would take longer still, and might have to be killed."""
         return fit.time > self.limits.give_up and not fit.reaches(FAR * self.limits.target_gap)
+
+    def _is_stuck(self, fits: Sequence[Checkpoint]) -> bool:
+        """Whether rounding, as in float32, holds it short of a target that its twin has reached."""
+        costs = [fit.cost for fit in fits[-STUCK_FITS:]]
+        return self._successful_twin() is not None and len(costs) == STUCK_FITS and len(set(costs)) == 1
+
+    def _successful_twin(self) -> Checkpoint | None:
+        return self.twin if self.twin and self.twin.reaches(self.limits.target_gap) else None
 
     def _was_refused(self, fit: Checkpoint) -> bool:
         return fit.cost == inf and self.is_before_first(fit.level)

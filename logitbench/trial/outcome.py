@@ -20,6 +20,11 @@ class Limits:
     warmup_timeout: float = 120.0
     max_iter: int | None = None
     give_up: float = inf  # seconds, for a black box's fit that is still far from the target
+    first_run_timeout: float = inf  # seconds on the clock, for the warm-up of a solver that needs no long one
+
+    @property
+    def warm_up_limit(self) -> float:
+        return min(self.warmup_timeout, self.first_run_timeout)
 
     def accepts_repeat(self, gap: float) -> bool:
         return gap <= self.target_gap * ROUNDING_ALLOWANCE

@@ -46,7 +46,7 @@ class PathTrial(Trial):
 
     def warm_up(self) -> Outcome:
         """The start of one path."""
-        limits = replace(self.limits, timeout=self.limits.warmup_timeout, max_iter=WARM_UP_STEPS)
+        limits = replace(self.limits, timeout=self.limits.warm_up_limit, max_iter=WARM_UP_STEPS)
         solver = self.contestant.solver
         with self._run(limits, WARMING_UP) as clock, suppress(Abandoned):
             driver: Driver = BlackBoxDriver(self.contestant, limits, clock, solver.ladder.first)

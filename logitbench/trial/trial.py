@@ -86,7 +86,7 @@ class Trial(ABC):
 
     def warm_up(self) -> Outcome:
         """A few steps, or the loosest fit, to get imports and compilation over with."""
-        limits = replace(self.limits, timeout=self.limits.warmup_timeout, max_iter=WARM_UP_STEPS)
+        limits = replace(self.limits, timeout=self.limits.warm_up_limit, max_iter=WARM_UP_STEPS)
         if self.contestant.solver.timing == "iterates":
             return self._follow(limits, WARMING_UP)
         return self._recorded_fit(self.contestant.solver.ladder.first, limits, WARMING_UP)

@@ -117,6 +117,26 @@ def sleeper(objective):
         yield objective.zeros()
 
 
+@lb.refit_solver("quick-peer", TOLERANCES, role="peer", storages=("dense",))
+def quick_peer(objective):
+    return functools.partial(solved, objective)
+
+
+@lb.refit_solver(
+    "hopeless-peer", TOLERANCES, role="peer", long_warm_up=False, methods=lambda objective, task: list("abcd")
+)
+def hopeless_peer(objective, *, method: str = ""):
+    """Method d hangs at once, and the others at their second level."""
+
+    def fit(tolerance):
+        print(os.getpid())
+        if method == "d" or tolerance < TOLERANCES.first:
+            time.sleep(1000)
+        return lb.Fit(objective.zeros())
+
+    return fit
+
+
 @lb.solver("shuffler")
 def shuffler(objective):
     w = objective.start()
@@ -173,6 +193,12 @@ def hoarder(objective):
         yield w
 
 
+@lb.solver("loner", own_worker=True)
+def loner(objective):
+    print(os.getpid())
+    yield from newton_steps(objective)
+
+
 @lb.solver("witness")
 def witness(objective):
     print(os.environ["OMP_NUM_THREADS"], os.environ.get("WHERE", "home"))
@@ -198,10 +224,13 @@ def logitbench_solvers():
         uneven,
         choosy,
         sleeper,
+        quick_peer,
+        hopeless_peer,
         shuffler,
         memo,
         filer,
         hoarder,
+        loner,
         witness,
         liar,
     ]

@@ -24,6 +24,8 @@ def results(tmp_path_factory):
     solvers = [
         {"name": "choosy", "label": "Choosy (2020)"},
         {"name": "choosy", "dtype": "float64"},
+        {"name": "choosy", "storage": "dense", "method": "good"},
+        {"name": "quick-peer", "storage": "sparse"},
         {"name": ["refit", "stepper"], "defaults": True},
         {"name": "stepper", "dtype": "float32"},
         "refit",
@@ -54,6 +56,11 @@ def test_a_dtype_pins_the_precision(results):
     assert "float32" in row_of(results, "stepper", "dtype=float32")["reason"]
 
 
+def test_a_storage_is_pinned_if_the_solver_takes_it(results):
+    assert row_of(results, "choosy", "method=good, storage=dense")["setup"] == "float32, dense, good"
+    assert row_of(results, "quick-peer", "storage=sparse")["reason"] == "It does not take sparse data."
+
+
 def test_defaults_are_timed_wherever_they_stop(results):
     row = row_of(results, "refit", "defaults=true")
     assert (row["timing"], row["status"], row["repeats"], row["version"]) == ("default", "stalled", 2, "1.2")
@@ -76,7 +83,14 @@ def second(tmp_path_factory):
     folder = tmp_path_factory.mktemp("second")
     np.savez(folder / "rows.npz", X=RNG.normal(size=(50, 1)), y=Y[:50])
     written = suite(
-        ["stepper", "shuffler", "sleeper"],
+        [
+            "stepper",
+            "shuffler",
+            "sleeper",
+            "loner",
+            "quick-peer",
+            {"name": "hopeless-peer", "storage": "dense"},
+        ],
         datasets={"path": str(folder / "rows.npz")},
         solver_seeds=5,
         stop_behind=3,
@@ -87,7 +101,7 @@ def second(tmp_path_factory):
 
 
 def test_only_a_stochastic_solver_is_run_with_every_seed(second):
-    assert list(second.table["solver_seeds"]) == [1, 5, 1]
+    assert list(second.table["solver_seeds"]) == [1, 5, 1, 1, 1, 1]
     band = second.curves.query("solver == 'shuffler'")
     assert band.eval("gap_low <= gap <= gap_high and gap_low < gap_high").all()
 
@@ -96,6 +110,21 @@ def test_a_hopeless_run_is_stopped_and_says_so(second):
     row = row_of(second, "sleeper")
     assert (row["status"], row["stopped_early"]) == ("timeout", True)
     assert row["timeout"] < 100 and "stop_behind" in row["reason"]
+
+
+def test_a_hopeless_peer_is_stopped_in_each_set_up_and_its_time_is_a_lower_bound(second):
+    """Its warm-up would otherwise hang for the whole warmup_timeout."""
+    row = row_of(second, "hopeless-peer", "storage=dense")
+    assert (row["status"], row["stopped_early"]) == ("timeout", True)
+    assert row_of(second, "quick-peer")["time"] < row["timeout"] < 100
+    standing = second.summary().set_index("solver").loc["hopeless-peer(storage=dense)"]
+    assert standing["at_least"] and standing["stopped"] == 1
+
+
+def test_a_solver_may_have_a_worker_to_itself(second):
+    rows = row_of(second, "loner"), row_of(second, "hopeless-peer", "storage=dense")
+    own, shared = ((second.folder / row["log"]).read_text(encoding="utf-8").split()[0] for row in rows)
+    assert int(own) != int(shared)
 
 
 def test_a_suite_sets_the_start(second):

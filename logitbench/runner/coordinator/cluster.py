@@ -23,7 +23,7 @@ try:
     import distributed
     from distributed.comm import get_address_host
 except ImportError:
-    raise InputError("a cluster needs Dask: pip install 'logitbench[cluster]'") from None
+    raise InputError("a cluster needs Dask: pip install distributed") from None
 
 CONNECT_SECONDS = 10
 POLL = 0.05  # seconds between looks at the queue

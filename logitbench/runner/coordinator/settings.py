@@ -60,7 +60,13 @@ def _entry(spec: SolverSpec, suite: Suite, registry: Registry, variables: Mappin
         role=solver.role,
         label=spec.shown_as,
         dtype=spec.dtype,
+        storage=spec.storage,
         env=spec.env,
-        place=Place(spec.threads or suite.threads, None if is_program else python),
+        place=Place(
+            threads=spec.threads or suite.threads,
+            python=None if is_program else python,
+            reserved_for=spec.name if solver.own_worker else "",
+        ),
         is_program=is_program,
+        long_warm_up=solver.long_warm_up,
     )

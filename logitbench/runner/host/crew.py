@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from logitbench.runner.host.process import Worker
-from logitbench.runner.messages import Place
+from logitbench.runner.messages import Inventory, Place
 
 
 class Crew:
@@ -14,6 +14,7 @@ class Crew:
         """The `first` worker starts now, and the others when they are first asked for."""
         folder.mkdir()
         self._folder, self._variables, self._tell_guard = folder, variables, tell_guard
+        self.inventories: dict[Place, Inventory] = {}  # taken once, as that starts each program
         self._workers: dict[Place, Worker] = {}
         self.worker(first)
 

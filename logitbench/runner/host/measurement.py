@@ -7,15 +7,16 @@ from typing import Any
 
 from logitbench.contract import Ladder
 from logitbench.runner.host.patience import GIVE_UP_SHARE
-from logitbench.runner.host.process import OWN_WORK_LIMIT, Failure, Worker
+from logitbench.runner.host.process import GRACE, OWN_WORK_LIMIT, Failure, Overdue, Worker
 from logitbench.runner.messages import Attempt, Scored, Settings
-from logitbench.trial.clock import RUNNING
+from logitbench.trial.clock import RUNNING, WARMING_UP
 from logitbench.trial.ladder import FAR, MAX_KILLS, LadderSearch
-from logitbench.trial.outcome import Checkpoint, Outcome, Repeat, Work
+from logitbench.trial.outcome import Checkpoint, Limits, Outcome, Repeat, Work
 
 MAX_SEARCHES = 6  # of a solver whose repeats keep falling short
-# A run with less than the suite's time limit may overrun it by this much, as a kill costs a new worker.
-OVERRUN_FACTOR, OVERRUN_SECONDS = 3.0, 2.0
+COLD_START = 1.0  # seconds that a first run may need beyond the time limit, if it has no long warm-up
+OVERRUN_SHARE = 0.25  # of a shortened limit; a fit that ends so soon after it still guides the search
+PROGRAM_GRACE = 0.5  # seconds; a program also has to hand over its answer, and is slow to start again
 WORST_FIRST = ("crashed", "error", "skipped", "diverged", "timeout", "max_iter", "stalled", "converged")
 _ENDS_THE_ROW = ("diverged", "error", "crashed", "skipped")  # the most informative first
 
@@ -30,13 +31,15 @@ class Measurement:
         self.output = ""
         self.peak_memory = 0
         self.disproves = False
+        self.overran_warm_up = False
+        self.long_warm_up = attempt.entry.long_warm_up
         self._ladder, self._settings, self._worker = ladder, settings, worker
         self._limits = settings.limits
         self._timeout = self._limits.timeout  # for all parts together
         self._twins: dict[int, Checkpoint | None] = {}
         self._give_up = inf
         self._searches = 1
-        self._was_killed = False
+        self._was_cut_short = False
 
     @property
     def status(self) -> str:
@@ -70,7 +73,15 @@ class Measurement:
     @property
     def time(self) -> float:
         """The median repeat's, or before any repeat the search's."""
-        return median(self.totals or [sum(outcome.time or 0.0 for outcome in self.outcomes.values())])
+        return median(self.totals or [self._searched_time])
+
+    @property
+    def quickest_time(self) -> float:
+        return min([*self.totals, self._searched_time])
+
+    @property
+    def _searched_time(self) -> float:
+        return sum(outcome.time or 0.0 for outcome in self.outcomes.values())
 
     @property
     def gap(self) -> float:
@@ -100,14 +111,14 @@ class Measurement:
         """The parts share one time limit: each has an even share, and then what the others have left over.
 
         `allowance` is the time past which the run is far behind other solvers.
-        `twin` has converged with the same arithmetic in another precision or storage.
+        `twin` has been searched with the same arithmetic, in another precision or storage.
         """
         self._twins = {part: found.final for part, found in twin.outcomes.items()} if twin else {}
         self._timeout = timeout = min(timeout, allowance, self._limits.timeout)
         self._give_up = GIVE_UP_SHARE * allowance if allowance < self._limits.timeout else inf
         for part in range(self.parts):
             self.outcomes[part] = self._search(part, timeout / self.parts)
-            if self._was_killed or self.is_over:
+            if self._was_cut_short or self.is_over:
                 return
         slow = [part for part, outcome in self.outcomes.items() if outcome.status == "timeout"]
         while 0 < len(slow) < self.parts:
@@ -123,11 +134,10 @@ class Measurement:
         for part, found in self.outcomes.items():
             try:
                 # The search did this work in time, so a busy moment must not cost the row.
-                timed.append(
-                    self._call("repeat", self.attempt, part, self._limits, found.work, slack=found.work.time)
-                )
+                grace = GRACE + found.work.time
+                timed.append(self._call("repeat", self.attempt, part, self._limits, found.work, grace=grace))
             except Failure as failure:
-                ended = self._failed(failure, self._limits.timeout)
+                ended = self._failed(failure, self._limits)
                 self.outcomes[part] = Outcome(ended.status, f"In a repeat: {ended.reason}", time=ended.time)
                 self.repeats.clear()
                 return
@@ -162,7 +172,8 @@ class Measurement:
 
     def _search(self, part: int, timeout: float, unreliable: Work | None = None) -> Outcome:
         limits = replace(self._limits, timeout=timeout, give_up=inf if unreliable else self._give_up)
-        slack = max(min(self._limits.timeout, OVERRUN_FACTOR * self._timeout + OVERRUN_SECONDS) - timeout, 0)
+        if not self.long_warm_up:
+            limits = replace(limits, first_run_timeout=self._timeout + COLD_START)
         fits: list[Checkpoint] = []
         twin = None if unreliable else self._twins.get(part)
         for _ in range(MAX_KILLS + 1):
@@ -176,17 +187,18 @@ class Measurement:
                     fits,
                     unreliable,
                     twin,
-                    slack=slack,
+                    grace=self._grace(timeout),
                 )
                 self.output += self._worker.take_output()
-                self._was_killed = False
+                self._was_cut_short = False
                 self.disproves |= found.disproves
                 return found
             except Failure as failure:
-                found, seen = self._failed(failure, timeout), failure.sighting
+                found = self._failed(failure, limits)
+                seen = failure.sighting if isinstance(failure, Overdue) else None
             if not (seen and seen.activity == RUNNING and self.attempt.entry.timing == "fit"):
                 break
-            # One fit was killed. A cheaper one may still reach the target in time.
+            # One fit was cut short. A cheaper one may still reach the target in time.
             level = int(seen.level) if self._ladder.kind == "iterations" else seen.level
             fits = [
                 *found.curve,
@@ -200,24 +212,36 @@ class Measurement:
                 break
         return found
 
-    def _call(self, method: str, *arguments: object, slack: float = 0.0) -> Any:
+    def _grace(self, timeout: float) -> float:
+        """How long a part may overrun its `timeout`. It may always use the time of all parts."""
+        of_other_parts = max(self._timeout - timeout, 0)
+        if self._timeout == self._limits.timeout:
+            return of_other_parts + GRACE
+        if self.attempt.entry.is_program:  # the checks of its clock can take a second fit
+            return of_other_parts + self._timeout + PROGRAM_GRACE
+        if self.attempt.entry.timing == "fit":
+            return of_other_parts + OVERRUN_SHARE * self._timeout
+        return of_other_parts + GRACE  # it stops by itself after its step
+
+    def _call(self, method: str, *arguments: object, grace: float) -> Any:
         try:
-            return self._worker.call(method, *arguments, within=self._limits.warmup_timeout, slack=slack)
+            return self._worker.call(method, *arguments, within=self._limits.warmup_timeout, grace=grace)
         finally:
             self.peak_memory = max(self.peak_memory, self._worker.peak_memory)
 
-    def _failed(self, failure: Failure, timeout: float) -> Outcome:
+    def _failed(self, failure: Failure, limits: Limits) -> Outcome:
         """The outcome of a run that was cut short, with its curve so far."""
         self.output += self._worker.take_output() + (failure.details or failure.reason + "\n")
-        self._was_killed = True
+        self._was_cut_short = True
         curve = [point for point in failure.points if point.cost is not None]
         found = Outcome(failure.status, failure.reason, curve[-1] if curve else None, None, curve)
-        if seen := failure.sighting:
-            key, limit = (
-                ("timeout", timeout)
-                if seen.activity == RUNNING
-                else ("warmup_timeout", self._limits.warmup_timeout)
-            )
-            found.reason = f"It was killed while {seen.activity}, past its {key} of {limit:.3g} s."
+        if isinstance(failure, Overdue):
+            seen, key, limit = failure.sighting, "warmup_timeout", limits.warmup_timeout
+            if seen.activity == RUNNING:
+                key, limit = "timeout", limits.timeout
+            elif seen.activity == WARMING_UP and limits.first_run_timeout < limit:
+                key, limit = "limit", limits.first_run_timeout
+            self.overran_warm_up |= seen.activity == WARMING_UP
+            found.reason = f"It was {failure.fate} while {seen.activity}, past its {key} of {limit:.3g} s."
             found.time = seen.overdue + limit
         return found

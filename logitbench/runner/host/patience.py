@@ -6,6 +6,7 @@ from logitbench.runner.messages import Entry
 
 LEAST_PATIENCE = 0.25  # seconds; no run is stopped as hopeless sooner
 GIVE_UP_SHARE = 0.4  # of its allowance, after which a black box that is far from the target is stopped
+LEAST_FACTOR = 3.0  # with its GIVE_UP_SHARE, this still lets a run show that it is the fastest
 FIRST_LOOK = 0.1  # of the time limit, for a run that has nobody to be behind yet
 
 
@@ -18,8 +19,11 @@ class Patience:
 
     def allowance(self, entry: Entry) -> float:
         """Seconds, past which a run is far behind."""
-        best = self._best_times.get(entry.role == "peer", inf)
-        return inf if self._factor is None else max(self._factor * best, LEAST_PATIENCE)
+        return inf if self._factor is None else max(self._factor * self._best(entry), LEAST_PATIENCE)
+
+    def least_allowance(self, entry: Entry) -> float:
+        """A run that was stopped with less than this must be tried again."""
+        return inf if self._factor is None else LEAST_FACTOR * self._best(entry)
 
     def first_allowance(self, entry: Entry) -> float:
         """A slow solver that comes early is put off until the quick ones have set a time to beat."""
@@ -27,6 +31,9 @@ class Patience:
             return inf
         allowance = self.allowance(entry)
         return allowance if allowance < inf else max(FIRST_LOOK * self._timeout, LEAST_PATIENCE)
+
+    def _best(self, entry: Entry) -> float:
+        return self._best_times.get(entry.role == "peer", inf)
 
     def note(self, entry: Entry, time: float) -> None:
         """A run has reached the target."""

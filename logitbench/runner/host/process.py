@@ -19,13 +19,15 @@ from typing import IO, Any
 
 import psutil
 
-from logitbench.runner.beacon import Beacon, Sighting
+from logitbench.programs.connection import FOLDER_VARIABLE
+from logitbench.runner.beacon import INTERRUPT, Beacon, Sighting
 from logitbench.runner.host.guard import kill_tree
 from logitbench.runner.messages import Place
-from logitbench.trial.clock import OFF_CLOCK, RUNNING
+from logitbench.trial.clock import OFF_CLOCK
 from logitbench.trial.outcome import Checkpoint
 
 GRACE = 0.75  # seconds past a limit in which a solver may still stop by itself
+KILL_DELAY = 0.25  # seconds for an interrupted solver to return from native code
 POLL = 0.1
 POLLS_PER_CENSUS = 10  # finding a worker's children is expensive
 OWN_WORK_LIMIT = 600.0  # seconds for the harness's own start-up and compilation, whatever the suite's limits
@@ -50,14 +52,20 @@ class Cancelled(Exception):
 class Failure(Exception):
     """A request that the worker did not complete."""
 
-    def __init__(self, status: str, reason: str, details: str = "", sighting: Sighting | None = None) -> None:
+    def __init__(self, status: str, reason: str, details: str = "") -> None:
         super().__init__(reason)
-        self.status, self.reason, self.details, self.sighting = status, reason, details, sighting
+        self.status, self.reason, self.details = status, reason, details
         self.points: list[Checkpoint] = []
 
 
 class OutOfMemory(Failure):
     pass
+
+
+class Overdue(Failure):
+    def __init__(self, fate: str, sighting: Sighting) -> None:
+        super().__init__("timeout", f"It was {fate} at its time limit while {sighting.activity}.")
+        self.fate, self.sighting = fate, sighting
 
 
 class Worker:
@@ -72,6 +80,7 @@ class Worker:
         self._beacon = Beacon.create(folder)
         self._log = (folder / "output").open("a+b", buffering=0)
         self._output_head = b""
+        self._interrupted_at: Sighting | None = None  # in the latest call
         self._context: dict[str, tuple] = {}
         self._process: subprocess.Popen[bytes] | None = None
         self._start()
@@ -87,17 +96,20 @@ class Worker:
         self._context[method] = arguments
         return value
 
-    def call(self, method: str, *arguments: Any, within: float, slack: float = 0.0) -> Any:
-        """Ask the `Bench`. It has `within` seconds until its own clock sets a limit; `slack` extends that."""
+    def call(self, method: str, *arguments: Any, within: float, grace: float = GRACE) -> Any:
+        """Ask the `Bench`. It has `within` seconds until its own clock sets a limit.
+
+        A solver that is `grace` seconds past its limit is interrupted, and killed if that does not stop it.
+        """
         is_used = self._process is not None
         self._ensure_started()
         try:
-            return self._request(method, arguments, within, slack)
+            return self._request(method, arguments, within, grace)
         except OutOfMemory:
             if not is_used:
                 raise
         # What earlier solvers leaked must not count against this one.
-        return self.call(method, *arguments, within=within, slack=slack)
+        return self.call(method, *arguments, within=within, grace=grace)
 
     def take_output(self) -> str:
         """What has been printed since this was last called, less the middle of a flood."""
@@ -170,33 +182,36 @@ class Worker:
         with suppress(OSError):
             process.stdin.close()
 
-    def _request(self, method: str, arguments: tuple, within: float, slack: float = 0.0) -> Any:
+    def _request(self, method: str, arguments: tuple, within: float, grace: float = GRACE) -> Any:
         assert self._process and self._process.stdin
         if self.cancelled():
             raise Cancelled
         self._beacon.restart()
         self._beacon.allow(within, OFF_CLOCK)
-        self.peak_memory = 0
+        self.peak_memory, self._interrupted_at = 0, None
         with suppress(OSError):  # it is dead, as the wait will find
             pickle.dump((method, arguments), self._process.stdin)
             self._process.stdin.flush()
         try:
-            value, error, peak, is_spoilt = self._wait(slack)
+            value, error, peak, is_spoilt = self._wait(grace)
             self._note_memory(max(peak, self._memory()))
         except BaseException as failure:
             self._kill()
             if isinstance(failure, Failure):
                 failure.points = self._beacon.points()
             raise
+        seen = self._interrupted_at
+        is_spoilt = is_spoilt or (seen is not None and self._has_stray_children())
         if is_spoilt:
             self._kill()
-        if error:
-            raised = Failure("error", *error)
+        if error:  # a library may have wrapped the interruption in an exception of its own
+            fate = "killed" if is_spoilt else "interrupted"
+            raised = Overdue(fate, seen) if seen else Failure("error", *error)
             raised.points = self._beacon.points()
             raise raised
         return value
 
-    def _wait(self, slack: float) -> tuple:
+    def _wait(self, grace: float) -> tuple:
         assert self._process
         children: list[psutil.Process] = []
         for polls in count(1):
@@ -208,11 +223,7 @@ class Worker:
                 break
             if self.cancelled():
                 raise Cancelled
-            seen = self._beacon.sighting()
-            if seen.overdue > GRACE + (slack if seen.activity == RUNNING else 0):
-                raise Failure(
-                    "timeout", f"It was killed at its time limit while {seen.activity}.", sighting=seen
-                )
+            self._enforce_limit(grace)
             if polls % POLLS_PER_CENSUS == 0:
                 with suppress(psutil.Error):
                     children = self._watched.children(recursive=True)
@@ -221,6 +232,22 @@ class Worker:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(timeout=GRACE)
         raise Failure("crashed", _cause_of_death(self._process.returncode))
+
+    def _enforce_limit(self, grace: float) -> None:
+        seen = self._beacon.sighting()
+        if seen.overdue > (grace + KILL_DELAY if seen.is_solving else GRACE):
+            raise Overdue("killed", seen)
+        if INTERRUPT and seen.is_solving and seen.overdue > grace:
+            self._interrupted_at = seen
+            with suppress(ProcessLookupError):
+                os.kill(self._beacon.pid, INTERRUPT)
+
+    def _has_stray_children(self) -> bool:
+        """Whether the worker may have children at work. Solvers that are programs only wait their turn."""
+        with suppress(psutil.Error):
+            children = self._watched.children(recursive=True)
+            return any(FOLDER_VARIABLE not in child.environ() for child in children)
+        return True
 
     def _memory(self) -> int:
         with suppress(psutil.Error):

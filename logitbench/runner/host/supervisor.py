@@ -23,7 +23,6 @@ from logitbench.runner.messages import (
     Emit,
     Entry,
     Finished,
-    Inventory,
     Measuring,
     Place,
 )
@@ -47,7 +46,7 @@ class _Supervisor:
         self._assignment, self._crew, self._emit, self._jobs = assignment, crew, emit, jobs
         self._problem, self._settings = assignment.problem, assignment.settings
         self._home = Place(self._settings.threads)  # where the optimum is found
-        self._inventories: dict[Place, Inventory] = {}
+        self._inventories = crew.inventories
         self._signatures = Signatures(assignment, self._inventories, self._home)
         self._optimum: dict[str, Any] = {}
         self._alphas: Any = None  # of a path
@@ -63,9 +62,9 @@ class _Supervisor:
         for place, worker in workers.items():
             worker.cancelled, worker.memory_limit = cancelled, inf
             try:
-                self._inventories[place] = worker.set_up(
-                    "load_plugins", self._settings.plugins, list(solvers[place])
-                )
+                worker.set_up("load_plugins", self._settings.plugins, list(solvers[place]))
+                if place not in self._inventories:
+                    self._inventories[place] = worker.call("inventory", within=OWN_WORK_LIMIT)
             except Failure as failure:
                 advice = (
                     f" Is this version of logitbench installed for {place.python}?" if place.python else ""
@@ -174,12 +173,12 @@ class _Supervisor:
 
     def _search(self, entrant: Entrant, allowance: float) -> None:
         self._emit(Measuring(entrant.entry.solver))
-        entrant.search(allowance)
+        entrant.search(allowance if allowance < self._settings.limits.timeout else inf)
         if entrant.typical.converged:
             self._patience.note(entrant.entry, entrant.typical.time)
 
     def _deserves_longer(self, entrant: Entrant) -> bool:
-        due = min(self._patience.allowance(entrant.entry), self._settings.limits.timeout)
+        due = min(self._patience.least_allowance(entrant.entry), self._settings.limits.timeout)
         return (
             entrant.allowance < due
             and any(found.status == "timeout" for found in entrant.tried)

@@ -2,7 +2,8 @@
 
 import pickle
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,18 +34,22 @@ class Bench:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._beacon = Beacon(folder)
+        self._beacon.accept_interruptions()
         self._beacon.sign()
-        self._inventory: Inventory | None = None
+        self._plugins: PluginBundle | None = None
 
-    def load_plugins(self, plugins: PluginBundle, solvers: Sequence[tuple[str, str]]) -> Inventory:
+    def load_plugins(self, plugins: PluginBundle, solvers: Sequence[tuple[str, str]]) -> None:
         """`solvers` are names, each with the environment that the suite gives it."""
-        if self._inventory is None:  # a worker serves one command, so they never change
+        if self._plugins is None:  # a worker serves one command, so they never change
             self._registry = plugins.load(self._folder / "plugins")
             known = self._registry.solvers
             self._solvers = {(name, env): _in_env(known[name], env) for name, env in solvers if name in known}
             self._first_states = {key: FirstState(solver) for key, solver in self._solvers.items()}
-            self._inventory = take_inventory(self._registry, self._solvers, plugins)
-        return self._inventory
+            self._plugins = plugins
+
+    def inventory(self) -> Inventory:
+        assert self._plugins
+        return take_inventory(self._registry, self._solvers, self._plugins)
 
     def open_problem(self, spec: TaskSpec, data: Path, references: bytes | None) -> None:
         """`references` are those of `certify`, or None if it is yet to be called."""
@@ -72,7 +77,7 @@ class Bench:
         """The entry's set-ups, or why it has none."""
         solver, options = self._solvers[entry.solver, entry.env], pickle.loads(entry.options)
         try:
-            return setups_of(solver, options, self._task, entry.dtype, entry.uses_defaults)
+            return setups_of(solver, options, self._task, entry.dtype, entry.storage, entry.uses_defaults)
         except Refusal as refused:
             return str(refused)
 
@@ -91,7 +96,8 @@ class Bench:
             return Outcome("skipped", refusal)
         trial = trial_for(self._task, part, self._contestant(attempt, part), limits, self._beacon)
         try:
-            found = trial.search(fits, unreliable, twin)
+            with self._cooled_by_failure(attempt.entry):
+                found = trial.search(fits, unreliable, twin)
         except Refusal as refused:
             return Outcome("skipped", str(refused))
         self._warm.add((attempt, part))
@@ -100,12 +106,13 @@ class Bench:
     def repeat(self, attempt: Attempt, part: int, limits: Limits, work: Work) -> Repeat:
         warnings.simplefilter("ignore")  # the search has logged them, and printing would be on the clock
         trial = trial_for(self._task, part, self._contestant(attempt, part), limits, self._beacon)
-        if (attempt, part) not in self._warm:  # the search was in a worker that has since died
-            trial.warm_up()
-            if work.time < BRIEF:
-                trial.repeat(work)
-            self._warm.add((attempt, part))
-        return trial.repeat(work)
+        with self._cooled_by_failure(attempt.entry):
+            if (attempt, part) not in self._warm:  # the search was in a process that has since died
+                trial.warm_up()
+                if work.time < BRIEF:
+                    trial.repeat(work)
+                self._warm.add((attempt, part))
+            return trial.repeat(work)
 
     def score(self, iterates: Sequence[Array], points: Sequence[int | None]) -> Scored:
         model = Model(self._task.parts, self._task.parts[0].y, iterates)
@@ -120,6 +127,16 @@ class Bench:
     def reference_path(self) -> ReferencePath:
         assert isinstance(self._task, PathTask)
         return reference_path(self._task)
+
+    @contextmanager
+    def _cooled_by_failure(self, entry: Entry) -> Iterator[None]:
+        """A failure ends a program, and the one that takes its place needs a warm-up for every set-up."""
+        try:
+            yield
+        except BaseException:
+            if entry.is_program:
+                self._warm = {(done, part) for done, part in self._warm if done.entry.solver != entry.solver}
+            raise
 
     def _contestant(self, attempt: Attempt, part: int, layout: str | None = None) -> Contestant:
         """Its objective shares nothing with any other but memory that cannot be written."""

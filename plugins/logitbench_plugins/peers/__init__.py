@@ -1,5 +1,7 @@
 """Other libraries as solvers. Each imports its library only when it runs, so listing them is free."""
 
+from dataclasses import replace
+
 import logitbench as lb
 from logitbench_plugins.peers.adelie import adelie
 from logitbench_plugins.peers.celer import celer
@@ -16,7 +18,7 @@ from logitbench_plugins.peers.statsmodels import statsmodels
 
 @lb.hookimpl
 def logitbench_solvers() -> list[lb.Solver]:
-    return [
+    peers = [
         *SKLEARN_SOLVERS,
         *SCIPY_SOLVERS,
         liblinear,
@@ -30,3 +32,5 @@ def logitbench_solvers() -> list[lb.Solver]:
         r_glm,
         adelie,
     ]
+    # Each is compiled ahead of time, or by numba, whose work the clock leaves out.
+    return [replace(peer, long_warm_up=False) for peer in peers]

@@ -51,6 +51,7 @@ def _single(objective: lb.Objective, *, method: Method = "prox-newton") -> commo
     requires={"skglm": "skglm"},
     role="peer",
     has_defaults=True,
+    own_worker=True,  # numba compiles it anew in each process
 )
 def skglm(objective: lb.Objective, alphas: Any, *, method: Method = "prox-newton") -> common.PathFitter:
     """skglm: proximal Newton, or coordinate descent with Anderson acceleration, on working sets."""
