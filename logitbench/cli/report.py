@@ -65,6 +65,7 @@ def command(
     from rich.console import Console
 
     from logitbench.report import merge_results, print_results, write_report
+    from logitbench.report.renderers.files import grid_notes
     from logitbench.report.selection import selected
     from logitbench.results import load_results
     from logitbench.results.writing import new_folder, refuse_results_in
@@ -78,4 +79,5 @@ def command(
     page = write_report(
         results, formats, folder=out, target=target, all_plots=all_plots, grids=grids, grid_scale=grid_scale
     )
-    print_results(results, Console(), target, [f"Report: {page}"])
+    whereabouts = [f"Report: {page}", *grid_notes(results, target, grids, grid_scale)]
+    print_results(results, Console(), target, whereabouts)

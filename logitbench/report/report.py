@@ -98,8 +98,9 @@ class Report(Results):
         return mean_ratio(self.race(target, task, defaults))
 
     def failures(self) -> pd.DataFrame:
-        """Every run that failed or was skipped, with the reason."""
-        return tables.failures(Analysis(self).rows).rename(columns={"name": "solver"}).reset_index(drop=True)
+        """Every run that failed, was stopped early or was skipped, with the reason."""
+        runs = tables.failures(Analysis(self).rows)[["problem", "name", "status", "reason", "stopped_early"]]
+        return runs.rename(columns={"name": "solver"}).reset_index(drop=True)
 
     def strengths(self) -> pd.DataFrame:
         """Training error, test error and non-zeros at each alpha, for each sweep over the strength."""
@@ -142,9 +143,8 @@ class Report(Results):
         from logitbench.report.renderers.draw import grid_of
 
         analysis = Analysis(self)
-        return grid_of(
-            paper.grid(ProblemCharts(analysis, solver_styles(analysis)), x, scale), pyplot.figure()
-        )
+        charts = ProblemCharts(analysis, solver_styles(analysis))
+        return grid_of(paper.grid(charts, x, scale), paper.not_drawn(charts, x), pyplot.figure())
 
     def plot_path_time(self, problem: Problem = 0, ax: Axes | None = None) -> Axes:
         """The time that each solver has spent by each strength of a path."""

@@ -114,6 +114,12 @@ def test_the_grid_for_a_paper_has_the_tuned_setting_with_a_band_over_seeds():
     assert band[band[:, 1] < 1e-6, 0].min() == 5
 
 
+def test_the_grid_names_the_solvers_that_it_cannot_draw():
+    results = made_up([row("p", "sgd", 1, passes=10), row("p", "glum", 1, passes=np.nan)])
+    assert "against epochs: glum." in " ".join(results.plot_grid("epochs").get_suptitle().split())
+    assert results.plot_grid("time").get_suptitle() == ""
+
+
 def test_a_sweep_over_the_strength_takes_the_model_nearest_the_optimum():
     rows = []
     for alpha, train, test, nonzeros in ((0.001, 1.0, 0.9, 30), (0.1, 0.75, 0.7, 2)):

@@ -191,6 +191,17 @@ def test_noisy_times_are_called_noisy(spread, is_noisy):
     assert ("Noisy: the median run's repeats vary by ±40%" in notes) == is_noisy
 
 
+def test_a_peer_that_was_stopped_early_is_never_said_to_have_failed():
+    stopped = row("p", "glum", 3, "timeout", timeout=3, stopped_early=True)
+    results = made_up([row("p", "estimator", 1), stopped, row("q", "estimator", 1), row("q", "glum", 12)])
+    (race,) = races(Analysis(results))
+    assert race.table().rows()[0][3:6] == ("stopped", "≥3.00\N{MULTIPLICATION SIGN}", "unmeasured")
+    assert results.race_ratio() == pytest.approx(12)
+    assert "at least 6.00" in results.answer() and "was stopped early on 1" in results.answer()
+    for shown in (results.to_markdown(), results.to_markdown("p"), results.to_latex()):
+        assert "stopped" in shown and "failed" not in shown and "timeout" not in shown
+
+
 def test_a_peers_time_out_is_no_win_and_our_own_is_a_bound():
     rows = [row("p", "estimator", 1), row("p", "glum", 10, "timeout")]
     rows += [row("q", "estimator", 10, "timeout"), row("q", "glum", 1)]
@@ -198,7 +209,7 @@ def test_a_peers_time_out_is_no_win_and_our_own_is_a_bound():
     rows += [row("s", "estimator", 1), row("s", "glum", status="skipped")]
     (race,) = races(Analysis(made_up(rows)))
     assert [(cells[4][:1], cells[5]) for cells in race.table().rows()] == [
-        ("", "unmeasured"),
+        ("≥", "unmeasured"),
         ("≤", "loss"),
         ("2", "win"),
         ("", "unopposed"),

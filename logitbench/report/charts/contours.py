@@ -91,7 +91,7 @@ def paths(charts: ProblemCharts, problem: str) -> Chart:
 
 def _path(charts: ProblemCharts, run: Any, position: int, grid: CostGrid) -> Series:
     _, xs, ys = steps(charts, run.problem, run.name)
-    label = run.name if run.status == "converged" else f"{run.name}: {run.status}"
+    label = run.name if run.status == "converged" else f"{run.name}: {run.ending}"
     # A run that ends above the cost of no model at all would scribble over every other path.
     if not run.final_cost <= run.null_cost and len(xs) > _WILD_STEPS + 1:
         xs, ys, label = xs[: _WILD_STEPS + 1], ys[: _WILD_STEPS + 1], f"{label}, first {_WILD_STEPS} steps"

@@ -63,6 +63,19 @@ def grid(charts: ProblemCharts, x: str = "time", scale: str = "log") -> list[lis
     return [[*map(titled.get, row), *[None] * (width - len(row))] for row in rows]
 
 
+def not_drawn(charts: ProblemCharts, x: str) -> str:
+    """A sentence that names the solvers that the grid against `x` lacks, or "" if it has them all."""
+    runs = charts.analysis.runs
+    runs = runs[runs["status"] != "skipped"]
+    drawn = {
+        each.solver
+        for problem in runs["problem"].unique()
+        for each in charts.curves(problem, GRID_MEASURES[x][0], "gap")
+    }
+    absent = sorted(set(runs["family"]) - set(runs.loc[runs["name"].isin(drawn), "family"]))
+    return f"Not drawn, as they have no curve against {x}: {', '.join(absent)}." if absent else ""
+
+
 def _panel(charts: ProblemCharts, runs: pd.DataFrame, x: str, is_log: bool) -> Chart:
     column, unit = GRID_MEASURES[x]
     curves = {

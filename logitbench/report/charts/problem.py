@@ -137,7 +137,7 @@ class ProblemCharts:
 
     def time_to_target(self, problem: str) -> Chart:
         runs = self.analysis.ranked(problem)
-        columns = ["name", "timing", "status", "time", "time_low", "time_high", "upper_bound"]
+        columns = ["name", "timing", "status", "ending", "time", "time_low", "time_high", "upper_bound"]
         series = [self._ranked(run) for run in runs.loc[runs["status"] != "skipped", columns].itertuples()]
         x = time_axis("time to the target", [ends for each in series for ends in each.x_range or ()])
         title = f"Time to a gap of {power_text(self.analysis.problems[problem]['target_gap'].iloc[0])}"
@@ -146,7 +146,7 @@ class ProblemCharts:
     def _ranked(self, run: pd.Series) -> Series:
         label, style = timed_label(run.name, run.timing), self.styles[run.name]
         if run.status != "converged":  # no point: the time of a failure is not a time to the target
-            return replace(line(label, style, [], [], run.name), note=run.status)
+            return replace(line(label, style, [], [], run.name), note=run.ending)
         ends = np.fmin([run.time_low], run.time), np.fmax([run.time_high], run.time)
         note = "≤" * run.upper_bound + text.seconds(run.time)
         return replace(line(label, style, [run.time], [0], run.name), x_range=ends, note=note)

@@ -54,7 +54,7 @@ class PathCharts:
         runs, series = self.analysis.ranked(problem), []
         for position, run in enumerate(runs.itertuples()):
             own = points.iloc[self._positions.get((problem, run.name), [])]
-            label = run.name if run.status == "converged" else f"{run.name}: {run.status}"
+            label = run.name if run.status == "converged" else f"{run.name}: {run.ending}"
             style, spent = self.styles[run.name], own["time"].cumsum()
             if (spent > 0).any():
                 if run.status == "converged":  # the split is from one run, and the total from the repeats

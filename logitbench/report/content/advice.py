@@ -140,7 +140,7 @@ def _compilation(found: Recipe, run: Any, timed: Any, others: list[Any]) -> Iter
     gain = others[0].time - (timed or run).time if others else 0.0
     if found.compiles and gain < _COMPILATION_SECONDS:
         yield Text(
-            "The first fit after installing also compiles code, for up to half a minute, which is more than "
-            "one fit saves. The command 'logitbench compile' does that ahead of time.",
+            "The first fit after installing also compiles code, which can take half a minute. "
+            "The command 'logitbench compile' does that ahead of time.",
             "note",
         )

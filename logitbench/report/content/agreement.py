@@ -20,6 +20,11 @@ def agreement(analysis: Analysis, problem: str) -> Iterator[Block]:
     ]
     if path is None or runs.empty:
         return
+    caption = "Non-zeros are those of the chosen model, or of the last one on a path."
+    if runs["changed_features"].notna().any():
+        caption += (
+            " Differ counts the coefficients that are zero in only one of that model and the certified one."
+        )
     yield Table(
         "What each solver chose",
         filled(
@@ -32,8 +37,7 @@ def agreement(analysis: Analysis, problem: str) -> Iterator[Block]:
                 numbers("differ", runs["changed_features"], text.count),
             ]
         ),
-        "Non-zeros are those of the chosen model, or of the last one on a path. Differ counts the "
-        "coefficients that are zero in only one of that model and the certified one.",
+        caption,
         list(runs["name"]),
     )
     if len(path.validation_loss):

@@ -16,6 +16,8 @@ def record(contest: Contest, leader: str) -> str:
     statuses = contest.status[leader]
     solved, skipped, absent = (int((statuses == each).sum()) for each in ("converged", "skipped", "not run"))
     parts = [f"solved {solved} of {counted(len(statuses) - absent, 'problem')}"]
+    if stopped := int((statuses == "stopped").sum()):
+        parts.append(f"was stopped early on {stopped}")
     if skipped:
         parts.append(f"skipped {skipped}")
     if absent:
@@ -75,8 +77,9 @@ def _takes(row: Standing) -> str:
 
 
 def _slower(row: Standing) -> str:
-    failures = f", and failed {row.accepted - row.solved}" if row.solved < row.accepted else ""
-    return f"{row.solver}, which {_takes(row)}{failures}."
+    failures = f", and failed {row.failed}" if row.failed else ""
+    stops = f", and was stopped early on {row.stopped}" if row.stopped else ""
+    return f"{row.solver}, which {_takes(row)}{failures}{stops}."
 
 
 def _next_best(row: Standing, rivals: list[Standing]) -> Option:

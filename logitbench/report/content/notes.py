@@ -75,7 +75,7 @@ def upper_bounds(runs: pd.DataFrame) -> Iterator[str]:
 def reasons(runs: pd.DataFrame) -> Iterator[str]:
     """Why runs failed or were skipped; those with one reason are named together."""
     grouped = defaultdict(list)
-    for name, status, reason in zip(runs["name"], runs["status"], runs["reason"], strict=True):
+    for name, status, reason in zip(runs["name"], runs["ending"], runs["reason"], strict=True):
         if status != "converged":
             grouped[status, reason].append(name)
     for (status, reason), names in grouped.items():
@@ -86,6 +86,14 @@ def setups(runs: pd.DataFrame) -> Iterator[str]:
     """The set-up that the harness chose for each solver; those with the same one are named together."""
     for setup, names in runs[runs["setup"] != ""].groupby("setup", sort=False)["name"]:
         yield f"Set-up of {', '.join(names)}: {setup}."
+
+
+def versions(runs: pd.DataFrame) -> Iterator[str]:
+    """Which is which, where one solver ran in several versions."""
+    known = runs[runs["version"] != ""]
+    compared = known[known.groupby("solver")["version"].transform("nunique") > 1]
+    for version, names in compared.groupby("version", sort=False)["name"]:
+        yield f"Version of {', '.join(names)}: {version}."
 
 
 def small_print(analysis: Analysis) -> Iterator[Block]:

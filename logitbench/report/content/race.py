@@ -28,7 +28,8 @@ from logitbench.wording import counted
 TASKS = {"fit": "Single fits", "path": "Paths", "cv": "Cross-validation"}
 RACE_NOTE = (
     "A peer is another library. The ratio is its time over ours, and overlapping ranges are a tie. Our own "
-    "failure counts as the time limit; a peer's gives no ratio."
+    "failure counts as the time limit; a peer that ran out of time gives only a lower bound (≥), which is "
+    "left out of the mean."
 )
 _MOST_PEERS_NAMED = 40
 
@@ -85,6 +86,8 @@ class Race:
         ratios = duels["ratio"].dropna()
         if ratios.empty:
             sentence = f"{peer} was not timed to the end of any problem, so there is no ratio ({record})."
+            if duels["least_ratio"].notna().all():
+                sentence += f" It takes at least {text.times(duels['least_ratio'].min())} as long."
         else:
             least = f", and {text.times(ratios.min())} at the least" if len(ratios) > 1 else ""
             sentence = (
@@ -106,12 +109,12 @@ class Race:
 
         def timed(title: str, side: str) -> Column:
             column = numbers(title, duels[f"{side}_time"], text.seconds)
-            pairs = zip(column.cells, duels[f"{side}_status"], strict=True)
+            pairs = zip(column.cells, duels[f"{side}_ending"], strict=True)
             return Column(
                 title, [cell if status in finished else status for cell, status in pairs], column.values
             )
 
-        ratios = numbers("ratio", duels["ratio"], text.times)
+        ratios = numbers("ratio", duels["ratio"].fillna(duels["least_ratio"]), text.times)
         is_bound = ~duels["estimator_status"].isin(finished) & duels["peer_status"].isin(finished)
         gaps = [
             numbers("our gap", duels["estimator_gap"], text.power),
@@ -122,7 +125,7 @@ class Race:
             timed("our time", "estimator"),
             words("fastest peer", [_short(name) for name in duels["peer"]]),
             timed("its time", "peer"),
-            marked(ratios, "≤", is_bound),
+            marked(marked(ratios, "≤", is_bound), "≥", duels["least_ratio"].notna()),
             words("result", duels["outcome"]),
             *(gaps if self.at_defaults else filled([words("its set-up", duels["peer_setup"])])),
         ]

@@ -15,6 +15,10 @@ from logitbench.report.content.peer_code import peer_code
 from logitbench.results import Results
 
 _PROVEN = "It stops only when it has proved its accuracy, so it is safe on new data."
+_NOT_INSTALLED = (
+    "The solver came from a plugin file, and this code finds only installed ones: 'logitbench new-plugin' "
+    "makes a package to put it in."
+)
 _SUFFICES = "Its default tolerance was enough here, but that is no guarantee for other data."
 _TIGHTENED = "Its tolerance is set tight, to leave a margin on new data."
 
@@ -40,7 +44,9 @@ def recipe(results: Results, run: Any, defaults_suffice: bool) -> Recipe:
         code = job.script_on_matrix([], [f"path = {call('lb.logit_path', keys, 'X', 'y')}"])
         return Recipe(code, _PROVEN, is_our_fit, compiles=True)
     name = "lb.LogitClassifierCV" if job.task == "cv" else "lb.LogitClassifier"
-    return Recipe(job.script([], call(name, keys)), _PROVEN, is_our_fit, compiles=True)
+    is_from_file = results.run["solvers"].get(run.solver, {}).get("from_file")
+    safety = f"{_PROVEN} {_NOT_INSTALLED}" if is_from_file else _PROVEN
+    return Recipe(job.script([], call(name, keys)), safety, is_our_fit, compiles=True)
 
 
 def _our_keys(job: Job) -> dict[str, str]:

@@ -15,9 +15,10 @@ TIME_NOTE = "Time is the median of the repeats, to the target or to the stop, an
 STANDINGS_NOTE = (
     "Solved is out of the problems that a solver accepts. The ratio is its time over that of the leader with "
     "the same timing: a geometric mean over the problems that both accept (shared), in which a failure "
-    "counts as the time limit. After the leader, rows are in order of ratio, and those that failed more "
-    "often come last."
+    "counts as the time limit, and a run that was stopped for being far behind as the time that it was "
+    "given. After the leader, rows are in order of ratio, and those that solved fewer come last."
 )
+_UNSOLVED = "Failures, early stops and skips"
 
 
 def problem_table(runs: pd.DataFrame) -> Table:
@@ -27,7 +28,7 @@ def problem_table(runs: pd.DataFrame) -> Table:
     order = runs["time"].where(runs["status"] == "converged").tolist()
     columns = [
         words("solver", runs["name"]),
-        words("status", runs["status"]),
+        words("status", runs["ending"]),
         marked(Column("time", time.cells, order), "≤", runs["upper_bound"]),
         numbers("±", spread(runs), lambda half: f"{half:.0%}" if math.isfinite(half) else ""),
         words("timing", runs["timing"]),
@@ -81,10 +82,10 @@ def reasons_table(runs: pd.DataFrame) -> Table:
     failed = failures(runs)
     columns = [
         words("solver", failed["name"]),
-        words("status", failed["status"]),
+        words("status", failed["ending"]),
         words("reason", failed["reason"]),
     ]
-    return Table("Failures and skips", columns, "", list(failed["name"]))
+    return Table(_UNSOLVED, columns, "", list(failed["name"]))
 
 
 def standings_table(rows: Sequence[Standing], with_timing: bool = False) -> Table:
@@ -115,29 +116,28 @@ def _verdict(row: Standing) -> str:
     if row.tied:
         return "tied"
     if row.solved < row.accepted:
-        return f"failed {row.accepted - row.solved}"
+        counts = {"failed": row.failed, "stopped": row.stopped}
+        return ", ".join(f"{ending} {count}" for ending, count in counts.items() if count)
     if row.ratio_low > 1:
         return "slower"
     return "faster" if row.ratio_high < 1 else ""
 
 
 def failures(runs: pd.DataFrame) -> pd.DataFrame:
-    """Every run that failed or was skipped. A library at its defaults is here only if it broke."""
+    """Every run that did not converge. A library at its defaults is here only if it broke."""
     is_no_news = (runs["timing"] == "default") & runs["status"].isin(["stalled", "skipped"])
-    return runs.loc[(runs["status"] != "converged") & ~is_no_news, ["problem", "name", "status", "reason"]]
+    return runs[(runs["status"] != "converged") & ~is_no_news]
 
 
 def failures_table(runs: pd.DataFrame) -> Table:
     """A row for each solver and way of failing, so that it stays short however many problems there are."""
-    groups = failures(runs).groupby(["name", "status"])
+    groups = failures(runs).groupby(["name", "ending"])[["problem", "reason"]]
     counts, first = groups.size().reset_index(name="runs"), groups.first()
     columns = [
         words("solver", counts["name"]),
-        words("status", counts["status"]),
+        words("status", counts["ending"]),
         numbers("runs", counts["runs"], text.count),
         words("first on", first["problem"]),
         words("reason there", first["reason"]),
     ]
-    return Table(
-        "Failures and skips", columns, "Each problem's own table has the rest.", list(counts["name"])
-    )
+    return Table(_UNSOLVED, columns, "Each problem's own table has the rest.", list(counts["name"]))

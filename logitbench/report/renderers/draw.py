@@ -69,7 +69,7 @@ def figure_of(charts: Sequence[Chart | HeatMap], title: str, figure: Figure | No
     return figure
 
 
-def grid_of(rows: Sequence[Sequence[Chart | None]], figure: Figure | None = None) -> Figure:
+def grid_of(rows: Sequence[Sequence[Chart | None]], note: str, figure: Figure | None = None) -> Figure:
     """Rows of charts for a paper: no title, the axes named on the outside only, and one legend below."""
     width = max(map(len, rows))
     legend = _shared_legend(chart for row in rows for chart in row if chart)
@@ -88,6 +88,8 @@ def grid_of(rows: Sequence[Sequence[Chart | None]], figure: Figure | None = None
                 ax.yaxis.label.set_visible(not any(row[:across]))
     if legend:
         _legend(figure, legend, loc="outside lower center", ncols=columns)
+    if note:
+        figure.suptitle(textwrap.fill(note, int(width * _GRID_WIDTH / _CHARACTER)), **_TEXT)
     return figure
 
 

@@ -55,7 +55,10 @@ def write_report(
     analysis = Analysis(results, target)
     styles = solver_styles(analysis)
     charts = ProblemCharts(analysis, styles)
-    for_a_paper = {f"grid-{x}-{grid_scale}": grid_of(paper.grid(charts, x, grid_scale)) for x in grids}
+    for_a_paper = {
+        _grid_name(x, grid_scale): grid_of(paper.grid(charts, x, grid_scale), paper.not_drawn(charts, x))
+        for x in grids
+    }
     page = _in(folder, "report.html")
     page.write_text(render_page(analysis if target is None else Analysis(results), styles), encoding="utf-8")
     exports = folder if target is None else folder / f"gap-{target:g}"
@@ -73,6 +76,18 @@ def write_report(
             file = _in(exports / "tables", f"{name}.{ending}")
             file.write_text(TABLE_FORMATS[ending](table), encoding="utf-8")
     return page
+
+
+def grid_notes(results: Results, target: float | None, grids: Sequence[str], scale: str) -> Iterator[str]:
+    """What each figure for a paper is called, and which solvers it lacks."""
+    for x in grids:
+        analysis = Analysis(results, target)
+        absent = paper.not_drawn(ProblemCharts(analysis, solver_styles(analysis)), x)
+        yield f"The figure against {x} is {_grid_name(x, scale)}, among the plots. {absent}".rstrip()
+
+
+def _grid_name(x: str, scale: str) -> str:
+    return f"grid-{x}-{scale}"
 
 
 def _in(folder: Path, name: str) -> Path:

@@ -68,7 +68,9 @@ def _problem(analysis: Analysis, problem: str) -> Iterator[Block]:
     yield replace(
         tables.problem_table(runs[runs["status"] != "skipped"]), caption=""
     )  # the reasons name the rest
-    yield from texts([*notes.upper_bounds(runs), *notes.ties(runs), *notes.setups(runs)])
+    yield from texts(
+        [*notes.upper_bounds(runs), *notes.ties(runs), *notes.setups(runs), *notes.versions(runs)]
+    )
     yield from texts(notes.reasons(tables.failures(rows)))
     yield tables.defaults_table(rows[rows["timing"] == "default"])
     if rows["task"].iloc[0] != "fit":

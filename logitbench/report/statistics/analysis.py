@@ -34,7 +34,7 @@ class Analysis:
         if target is not None:
             table = retargeted(table, results.curves, target)
         table = table.astype(dict.fromkeys(_MAY_BE_UNKNOWN, float)).fillna({"reason": ""})
-        self.rows = named_runs(table.assign(role=_roles(table, self.run)))
+        self.rows = named_runs(table.assign(role=_roles(table, self.run), ending=_endings(table)))
         is_default = self.rows["timing"] == "default"
         self.runs, self.at_defaults = self.rows[~is_default], self.rows[is_default]
 
@@ -114,6 +114,11 @@ class Analysis:
         groups = points.groupby(list(KEY), sort=False, observed=True).indices
         names = self.rows.set_index(list(KEY))["name"].to_dict()
         return {(key[0], names[key]): rows for key, rows in groups.items() if key in names}
+
+
+def _endings(table: pd.DataFrame) -> pd.Series:
+    """Each status as a reader is shown it: a run that was stopped for being far behind has not failed."""
+    return table["status"].mask((table["status"] == "timeout") & table["stopped_early"].eq(True), "stopped")
 
 
 def _roles(table: pd.DataFrame, run: dict[str, Any]) -> pd.Series:

@@ -35,6 +35,11 @@ class Standing(NamedTuple):
     fails_more: bool  # than the leader, on the shared problems
     setting: str  # the options that tuning chose
     tuning_time: float  # the seconds that trying the whole grid took
+    stopped: int  # the accepted problems on which it was stopped early, for being far behind
+
+    @property
+    def failed(self) -> int:
+        return self.accepted - self.solved - self.stopped
 
 
 class Contest:
@@ -56,7 +61,7 @@ class Contest:
         self.entries = tried.assign(repeated=was_repeated(tried))
         self.about = tried.drop_duplicates("name").set_index("name")[["solver", "family", "timing", "tuned"]]
         self.names: list[str] = list(self.about.index)
-        self.status = self._pivoted(entries, "status").fillna("not run")
+        self.status = self._pivoted(entries, "ending").fillna("not run")
         self.accepted = ~self.status.isin(["skipped", "not run"])
         self.solved = self.status == "converged"
         self._clusters, _ = entries.drop_duplicates("problem")["cluster"].factorize()
@@ -85,7 +90,7 @@ class Contest:
         limit = np.fmax(limits.max(axis=1), self.measured.max(axis=1)).clip(lower=LEAST[self.by])
         charged = self.measured.where(self.solved, limit, axis=0)
         if self.by == "time":
-            charged = charged.mask(~self.solved & (self.matrix("stopped_early") == 1), limits)
+            charged = charged.mask(self.status == "stopped", limits)
         return charged.where(self.accepted)
 
     @cached_property
@@ -152,6 +157,7 @@ class Contest:
             fails_more=failed > leader_failed,
             setting=setting,
             tuning_time=tuning_time,
+            stopped=int((self.status[name] == "stopped").sum()),
         )
 
     def _ratio(self, name: str, other: str, shared: NDArray) -> tuple[float, float, float]:

@@ -26,6 +26,9 @@ class Duel(NamedTuple):
     peer_gap: float
     ratio: float  # the peer's time over ours
     outcome: str  # win, tie, loss, unmeasured (the peer did not finish) or unopposed (it skipped)
+    estimator_ending: str  # the status, or "stopped" for a run that was stopped early
+    peer_ending: str
+    least_ratio: float  # where the peer ran out of time: the time that it was given, over ours
 
 
 def duels(runs: pd.DataFrame) -> pd.DataFrame:
@@ -60,6 +63,7 @@ def _duel(own: Any, rival: Any) -> Duel:
     ratio = peer_time / time if time else np.nan
     if rival and not has_finished(rival) and not has_finished(own):
         ratio = 1.0  # leaving it out would raise our mean
+    ran_out = rival is not None and rival.status == "timeout"
     return Duel(
         problem=own.problem,
         task=own.task,
@@ -76,6 +80,9 @@ def _duel(own: Any, rival: Any) -> Duel:
         peer_gap=rival.gap if rival else np.nan,
         ratio=ratio,
         outcome=_outcome(own, rival),
+        estimator_ending=own.ending,
+        peer_ending=rival.ending if rival else "skipped",
+        least_ratio=rival.timeout / time if ran_out and has_finished(own) and time else np.nan,
     )
 
 

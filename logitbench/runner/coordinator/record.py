@@ -66,6 +66,7 @@ def _solver_record(registry: Registry, name: str) -> dict[str, Any]:
         "defaults": {key: value for key, value in defaults.items() if value is not Parameter.empty},
         "role": registry.solvers[name].role,
         "plugin": registry.plugin_of(name).name,
+        "from_file": registry.plugin_of(name).is_file,
     }
 
 
