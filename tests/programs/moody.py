@@ -35,6 +35,7 @@ def misbehave(mood):
 
 
 settings, remembered = {}, {}
+print("Moody is starting.", file=sys.stderr, flush=True)
 print("@lb ready", os.environ.get("MOODY_RELEASE", "moody"), os.environ["OMP_NUM_THREADS"], flush=True)
 for line in sys.stdin:
     request, _, rest = line.rstrip("\n").partition(" ")

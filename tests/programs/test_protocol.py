@@ -258,6 +258,9 @@ def test_in_a_run_each_fault_costs_only_its_row_and_no_process_is_left(tmp_path)
         mood: table[table["params"].str.contains(f"mood=.?{mood}")]["status"].item() for mood in moods
     }
     assert statuses == {"hang": "timeout", "die": "error", "slow-clock": "error", "noise": "converged"}
+    log = table[table["params"].str.contains("mood=.?die")]["log"].item()
+    # The worker was replaced just before, and started every program once to learn its version.
+    assert (tmp_path / "results" / log).read_text(encoding="utf-8").count("Moody is starting.") == 1
     for pid in np.loadtxt(note, int).tolist():
         assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
 
