@@ -14,6 +14,7 @@ import logitbench as lb
 COUNTS = lb.Ladder("iterations", 1, 64)
 TOLERANCES = lb.Ladder("tolerance", 1e-1, 1e-12)
 NAP = 0.02
+LOOSE = 0.1
 
 
 def newton_steps(objective):
@@ -62,18 +63,18 @@ def library(objective, alphas, *, spoils: int = -1):
 def napping_fit(objective, *, slow: str):
     def fit(tolerance):
         time.sleep(5 * NAP if slow == "single" else 0)
-        return solved(objective, tolerance) if slow != "stuck" else lb.Fit(objective.zeros())
+        return solved(objective, tolerance or LOOSE) if slow != "stuck" else lb.Fit(objective.zeros())
 
     return fit
 
 
-@lb.path_solver("uneven", TOLERANCES, single=napping_fit, penalties=("l2",))
+@lb.path_solver("uneven", TOLERANCES, single=napping_fit, penalties=("l2",), has_defaults=True)
 def uneven(objective, alphas, *, slow: str):
     """Either its single fit is slow or stuck, or its path on all 90 rows is slow."""
 
     def fit(tolerance):
         time.sleep(5 * NAP if slow == "path" and objective.n_samples == 90 else 0)
-        return path_of(objective, alphas, tolerance)
+        return path_of(objective, alphas, tolerance or LOOSE)
 
     return fit
 

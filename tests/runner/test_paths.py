@@ -142,17 +142,19 @@ def test_an_l1_path_starts_at_zero_and_a_slow_solver_times_out(tmp_path):
 
 
 def test_a_cross_validation_ends_along_the_librarys_path_where_that_is_quicker(tmp_path):
+    at_defaults = {"name": "uneven", "slow": "single", "defaults": True}
     suite = written(
         datasets={"X": X - X.mean(axis=0), "y": Y, "test_size": 0},
         penalties={"penalty": "l2", "path": {"Cs": CS}, "cv": FOLDS},
         multiclass="multinomial",
-        solvers=[{"name": "uneven", "slow": ["single", "stuck", "path"]}, "validator"],
+        solvers=[{"name": "uneven", "slow": ["single", "stuck", "path"]}, "validator", at_defaults],
         target_gap=1e-6,
     )
     results = measure(suite, [RIVALS], out=tmp_path)
-    assert list(results.table["status"]) == ["converged"] * 4
-    assert list(results.table["setup"].str.endswith("last fit along the path")) == [True, True, False, False]
-    for _, row in results.table.iterrows():
+    assert list(results.table["status"]) == [*["converged"] * 4, "stalled"]
+    along_the_path = results.table["setup"].str.endswith("last fit along the path")
+    assert list(along_the_path) == [True, True, False, False, True]
+    for _, row in results.table.query("status == 'converged'").iterrows():
         model = exact(1 / (90 * row["chosen_alpha"])).fit(X, Y)
         np.testing.assert_allclose(results.model(row)[0], model.coef_, atol=1e-2)
 

@@ -89,8 +89,8 @@ class Measurement:
         return max(inf if gap is None else gap for gap in gaps)
 
     def rank(self) -> tuple[int, float]:
-        """Sorts the converged first, by time; then those that ended short, by gap; then the rest."""
-        if self.converged:
+        """Sorts those that are timed first, by time; then those that ended short, by gap; then the rest."""
+        if self.is_timed:
             return 0, self.time
         return (2, _ENDS_THE_ROW.index(self.status)) if self.is_over else (1, self.gap)
 
