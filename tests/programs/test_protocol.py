@@ -247,19 +247,22 @@ def test_in_a_run_each_fault_costs_only_its_row_and_no_process_is_left(tmp_path)
         "datasets": {"name": "breast_cancer", "standardize": True},
         "penalties": {"penalty": "l2", "alpha": 0.1},
         "fit_intercept": False,
-        "solvers": [{"name": "moody", "mood": moods, "note": str(note)}],
+        "solvers": [
+            {"name": "faulty", "fault": "aborts"},
+            {"name": "moody", "mood": moods, "note": str(note)},
+        ],
         "timeout": 2,
         "warmup_timeout": 4,
         "repeats": 1,
     }
     plugin = write_plugin(tmp_path, MOODY.command)
-    table = lb.run(suite, plugins=[plugin], out=tmp_path / "results").table
+    table = lb.run(suite, plugins=[PLUGIN, plugin], out=tmp_path / "results").table
     statuses = {
         mood: table[table["params"].str.contains(f"mood=.?{mood}")]["status"].item() for mood in moods
     }
     assert statuses == {"hang": "timeout", "die": "error", "slow-clock": "error", "noise": "converged"}
-    log = table[table["params"].str.contains("mood=.?die")]["log"].item()
-    # The worker was replaced just before, and started every program once to learn its version.
+    log = table[table["params"].str.contains("mood=.?hang")]["log"].item()
+    # The worker that replaced the aborted one started every program once to learn its version.
     assert (tmp_path / "results" / log).read_text(encoding="utf-8").count("Moody is starting.") == 1
     for pid in np.loadtxt(note, int).tolist():
         assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
