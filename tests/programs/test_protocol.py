@@ -262,7 +262,7 @@ def test_in_a_run_each_fault_costs_only_its_row_and_no_process_is_left(tmp_path)
     }
     assert statuses == {"hang": "timeout", "die": "error", "slow-clock": "error", "noise": "converged"}
     log = table[table["params"].str.contains("mood=.?hang")]["log"].item()
-    # The worker that replaced the aborted one started every program once to learn its version.
+    # The worker that replaces the aborted one must not start programs just to learn their versions.
     assert (tmp_path / "results" / log).read_text(encoding="utf-8").count("Moody is starting.") == 1
     for pid in np.loadtxt(note, int).tolist():
         assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE

@@ -170,7 +170,6 @@ class Worker:
         except Failure:
             self._kill()
             raise
-        self.take_output()  # every plugin and program has started again, and none of that is this run's
 
     def _kill(self) -> None:
         if self._process is None:
