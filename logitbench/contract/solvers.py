@@ -59,7 +59,7 @@ class Solver:
     methods: Callable[[Objective, str], Sequence[str]] | None = None  # values of `method` to try, by task
     has_defaults: bool = False  # whether it takes None for a level or a callback, and then runs as it ships
     long_warm_up: bool = True  # whether its first run may be slow for more than imports and numba's compiling
-    own_worker: bool = False  # whether it compiles for so long that another solver's crash must not undo that
+    own_worker: bool = False  # whether it shares no process: a kill undoes the warm-ups of all in a process
     path_function: Callable[..., Any] | None = None
     cv_function: Callable[..., Any] | None = None
     path_kind: str = "own path"  # in words, how `path_function` goes about it

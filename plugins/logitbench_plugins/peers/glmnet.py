@@ -85,6 +85,7 @@ def _single(
     storages=common.UNCENTRED,
     methods=single_fit_methods,
     has_defaults=True,
+    own_worker=True,  # a slow fit can only be killed
 )
 def glmnet(objective: lb.Objective, alphas: Any) -> common.PathFitter:
     """glmnet's older Fortran code, through python-glmnet: coordinate descent along a path of strengths."""

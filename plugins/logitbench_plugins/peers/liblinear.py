@@ -35,6 +35,7 @@ def check_method(objective: lb.Objective, method: str) -> None:
     storages=("sparse", "centred"),
     methods=primal_or_dual,
     has_defaults=True,
+    own_worker=True,  # a slow fit can only be killed
 )
 def liblinear(objective: lb.Objective, *, method: Literal["primal", "dual"] = "primal") -> common.Fitter:
     """LIBLINEAR: truncated Newton or dual coordinate descent for l2, newGLMNET for l1."""
