@@ -338,3 +338,12 @@ def test_adelie_may_reach_a_single_fit_on_separable_data_by_a_fine_path():
     objective = standardised(load_breast_cancer, l1_ratio=1.0).fresh(alpha=1e-4)
     assert "fine-path" in {setup.method for setup in peer("adelie").setups(objective, {})}
     solved(peer("adelie"), objective, Limits(target_gap=1e-6, timeout=60), method="fine-path")
+
+
+@pytest.mark.parametrize("name", ["glmnet", "r-glmnet"])
+def test_glmnet_reaches_a_fit_of_many_classes_along_a_gradual_path(name):
+    objective = standardised(load_wine, l1_ratio=1.0)
+    methods = [setup.method for setup in peer(name).setups(objective, {})]
+    assert methods[:2] == ["halving-path", "fine-path"]
+    for method in methods[:2]:
+        solved(peer(name), objective, Limits(target_gap=1e-6, timeout=60), method=method)

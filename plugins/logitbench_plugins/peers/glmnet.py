@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import logitbench as lb
 from logitbench_plugins.peers import common
@@ -11,6 +11,10 @@ from logitbench_plugins.peers.r import rscript
 # A single fit can go straight to alpha, or down a short path. Warm starts save it severalfold on wide or
 # unscaled data; shorter steps add more passes than they save.
 PATH_RATIO, PATH_LENGTH = 10.0, 7
+# It has no line search, so with many classes such long steps can diverge. These paths start at w = 0.
+GRADUAL_RATIOS = {"halving-path": 2.0, "fine-path": 1.1}
+LEAST_L1_RATIO = 1e-3  # as glmnet takes it, to find the start of a path with no l1 term
+Method = Literal["auto", "short-path", "direct", "halving-path", "fine-path"]
 INSTALL_GLMNET = (
     "install R and glmnet, with apt install r-cran-glmnet or conda install -c conda-forge r-glmnet"
 )
@@ -18,6 +22,34 @@ INSTALL_GLMNET = (
 
 def single_fit_methods(objective: lb.Objective, task: str) -> tuple[str, ...]:
     return ("short-path", "direct") if task == "fit" and objective.alpha else ()
+
+
+def _methods(objective: lb.Objective, task: str) -> tuple[str, ...]:
+    offered = single_fit_methods(objective, task)
+    if not offered or objective.n_classes == 2:
+        return offered
+    return (*GRADUAL_RATIOS, *offered) if objective.l1_ratio else ("halving-path", *offered)
+
+
+def _strengths(objective: lb.Objective, method: str, path_length: int) -> Any:
+    """The path that leads to a single fit, strongest first."""
+    import numpy as np
+
+    if method == "auto":
+        method = "short-path" if objective.n_classes == 2 else "halving-path"
+    if method == "direct" or not objective.alpha:
+        return np.array([objective.alpha])
+    if method == "short-path":
+        return objective.alpha * PATH_RATIO ** np.arange(path_length)[::-1]
+    shares = objective.sample_weight / objective.total_weight if objective.is_weighted else None
+    labels = np.eye(objective.n_classes)[objective.y]
+    means = np.average(labels, axis=0, weights=shares) if objective.fit_intercept else 1 / objective.n_classes
+    residuals = (labels - means) * (1 / objective.n_samples if shares is None else shares[:, None])
+    strongest = np.abs(objective.X.T @ residuals).max() / max(objective.l1_ratio, LEAST_L1_RATIO)
+    strengths = [objective.alpha]
+    while strengths[-1] < strongest:
+        strengths.append(strengths[-1] * GRADUAL_RATIOS[method])
+    return np.array(strengths[::-1])
 
 
 def _drops_a_column(objective: lb.Objective) -> str | None:
@@ -57,15 +89,12 @@ def _fitter(objective: lb.Objective, alphas: Any) -> Any:
 def _single(
     objective: lb.Objective,
     *,
-    method: Literal["short-path", "direct"] = "short-path",
+    method: Method = "auto",
     path_length: int = PATH_LENGTH,
 ) -> common.Fitter:
-    import numpy as np
-
     if path_length < 1:
         raise lb.InputError(f"path_length is {path_length}; it must be at least 1")
-    steps_left = np.arange(path_length if objective.alpha and method == "short-path" else 1)[::-1]
-    fitted = _fitter(objective, objective.alpha * PATH_RATIO**steps_left)
+    fitted = _fitter(objective, _strengths(objective, method, path_length))
 
     def fit(tolerance: common.Level) -> lb.Fit:
         model = fitted(tolerance)
@@ -83,7 +112,7 @@ def _single(
     requires={"glmnet": "python-glmnet"},
     role="peer",
     storages=common.UNCENTRED,
-    methods=single_fit_methods,
+    methods=_methods,
     has_defaults=True,
     own_worker=True,  # a slow fit can only be killed
 )
@@ -110,12 +139,12 @@ r_glmnet = lb.command_solver(
     common.SQUARED_TOLERANCES,
     tasks=("fit", "path", "cv"),
     install=INSTALL_GLMNET,
-    options={"method": ("short-path", "direct"), "path_length": PATH_LENGTH},
+    options={"method": get_args(Method), "path_length": PATH_LENGTH},
     summary="R's glmnet and cv.glmnet: coordinate descent along a path of strengths.",
     layout="columns",
     refuses=_drops_a_column,
     role="peer",
     storages=common.UNCENTRED,
-    methods=single_fit_methods,
+    methods=_methods,
     has_defaults=True,
 )

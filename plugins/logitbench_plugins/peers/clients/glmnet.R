@@ -7,6 +7,8 @@ if (!suppressMessages(require(glmnet, quietly = TRUE))) {
 }
 
 PATH_RATIO <- 10 # between the strengths of the short path that leads to a single fit
+GRADUAL_RATIOS <- c("halving-path" = 2, "fine-path" = 1.1) # with many classes, longer steps can diverge
+LEAST_L1_RATIO <- 1e-3 # as glmnet takes it, to find the start of a path with no l1 term
 MOST_PASSES <- 1e8
 
 # From version 5, the limits are set by glmnet.control. Before that, they are arguments.
@@ -35,11 +37,26 @@ watched$glmnet <- function(...) {
   fit
 }
 
-strengths <- function(problem) {
+# From the strength at which every coefficient is about zero. `y` has a column for each class.
+gradual_path <- function(problem, y, ratio) {
+  shares <- rep_len(problem$weights, nrow(y))
+  shares <- shares / sum(shares)
+  means <- if (problem$intercept) colSums(shares * y) else rep(1 / ncol(y), ncol(y))
+  slopes <- Matrix::crossprod(problem$X, shares * sweep(y, 2, means))
+  strongest <- max(abs(slopes)) / max(problem$l1_ratio, LEAST_L1_RATIO)
+  problem$alpha * ratio^(max(ceiling(log(strongest / problem$alpha, ratio)), 0):0)
+}
+
+strengths <- function(problem, y) {
   if (problem$task != "fit") {
     return(problem$alphas)
   }
-  is_direct <- problem$alpha == 0 || problem$settings$option.method == "direct"
+  method <- problem$settings$option.method
+  if (method == "auto") method <- if (problem$classes == 2) "short-path" else "halving-path"
+  is_direct <- problem$alpha == 0 || method == "direct"
+  if (!is_direct && method != "short-path") {
+    return(gradual_path(problem, y, GRADUAL_RATIOS[[method]]))
+  }
   steps <- if (is_direct) 1 else as.integer(problem$settings$option.path_length)
   if (steps < 1) stop("path_length must be at least 1")
   problem$alpha * PATH_RATIO^((steps - 1):0)
@@ -74,7 +91,7 @@ prepare <- function(problem) {
   y <- outer(problem$y, seq_len(problem$classes) - 1, "==") * 1 # spares it the making of a factor
   colnames(y) <- seq_len(problem$classes)
   weights <- if (any(problem$weights != 1)) problem$weights
-  lambda <- strengths(problem)
+  lambda <- strengths(problem, y)
   foldid <- problem$folds + 1
   is_cv <- problem$task == "cv"
   if (is_cv && (max(foldid) < 3 || length(lambda) < 2)) skip("cv.glmnet needs 3 folds and 2 strengths.")
