@@ -114,6 +114,11 @@ def test_the_grid_for_a_paper_has_the_tuned_setting_with_a_band_over_seeds():
     assert band[band[:, 1] < 1e-6, 0].min() == 5
 
 
+def test_a_plugin_does_not_take_the_colour_of_a_built_in_solver():
+    drawn = lines(made_up([row("p", "saga", 1), row("p", "mine", 2)]).plot_convergence())
+    assert drawn["saga"].get_color() != drawn["mine"].get_color()
+
+
 def test_the_grid_names_the_solvers_that_it_cannot_draw():
     results = made_up([row("p", "sgd", 1, passes=10), row("p", "glum", 1, passes=np.nan)])
     assert "against epochs: glum." in " ".join(results.plot_grid("epochs").get_suptitle().split())

@@ -1,5 +1,6 @@
 """A colour, marker and dash pattern for each solver, the same in every figure."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -36,13 +37,21 @@ def nth_style(slot: int) -> Style:
     return Style(_COLOURS[colour], MARKERS[marker], marker_lap % 2 == 0, dashes)
 
 
+def _free_slots(taken: set[int]) -> Iterator[int]:
+    """Those with a colour that nobody has come first."""
+    used = {slot % len(_COLOURS) for slot in taken}
+    new_colours = [slot for slot in range(len(_COLOURS)) if slot not in used]
+    yield from new_colours
+    yield from (slot for slot in count() if slot not in taken and slot not in new_colours)
+
+
 def solver_styles(analysis: Analysis) -> dict[str, Style]:
     """The style of every run name and entrant. Each further point of a grid has a look of its own."""
     runs = analysis.rows[["family", "options", "name", "timing"]].drop_duplicates()
     runs = runs.sort_values(["family", "options"])
     families = list(runs["family"].unique())
     taken = {_REGULARS.index(family) for family in families if family in _REGULARS}
-    free = (slot for slot in count() if slot not in taken)
+    free = _free_slots(taken)
     styles = {
         family: nth_style(_REGULARS.index(family) if family in _REGULARS else next(free))
         for family in families
