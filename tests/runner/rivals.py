@@ -119,8 +119,12 @@ def sleeper(objective):
 
 
 @lb.refit_solver("quick-peer", TOLERANCES, role="peer", storages=("dense",))
-def quick_peer(objective):
-    return functools.partial(solved, objective)
+def quick_peer(objective, *, nap: float = 0.0):
+    def fit(tolerance):
+        time.sleep(nap)
+        return solved(objective, 1e-8 if nap else tolerance)
+
+    return fit
 
 
 @lb.refit_solver(

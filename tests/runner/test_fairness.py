@@ -121,6 +121,12 @@ def test_a_hopeless_peer_is_stopped_in_each_set_up_and_its_time_is_a_lower_bound
     assert standing["at_least"] and standing["stopped"] == 1
 
 
+def test_a_peer_that_is_too_slow_for_the_first_look_is_still_measured(tmp_path):
+    written = suite([{"name": "quick-peer", "nap": 0.27}], timeout=2.5, stop_behind=3, repeats=1)
+    row = measure(written, [RIVALS], out=tmp_path).table.iloc[0]
+    assert row["status"] == "converged" and row["time"] >= 0.27
+
+
 def test_a_solver_may_have_a_worker_to_itself(second):
     rows = row_of(second, "loner"), row_of(second, "hopeless-peer", "storage=dense")
     own, shared = ((second.folder / row["log"]).read_text(encoding="utf-8").split()[0] for row in rows)

@@ -8,6 +8,7 @@ LEAST_PATIENCE = 0.25  # seconds; no run is stopped as hopeless sooner
 GIVE_UP_SHARE = 0.4  # of its allowance, after which a black box that is far from the target is stopped
 LEAST_FACTOR = 3.0  # with its GIVE_UP_SHARE, this still lets a run show that it is the fastest
 FIRST_LOOK = 0.1  # of the time limit, for a run that has nobody to be behind yet
+LOOK_GROWTH = 3.5  # from one look to the next; the third has the whole time limit
 
 
 class Patience:
@@ -31,6 +32,11 @@ class Patience:
             return inf
         allowance = self.allowance(entry)
         return allowance if allowance < inf else max(FIRST_LOOK * self._timeout, LEAST_PATIENCE)
+
+    def next_allowance(self, entry: Entry, last: float) -> float:
+        """Until there is a time to beat, all get longer by turns, so that a quick one sets it."""
+        allowance = self.allowance(entry)
+        return allowance if allowance < inf else LOOK_GROWTH * last
 
     def _best(self, entry: Entry) -> float:
         return self._best_times.get(entry.role == "peer", inf)

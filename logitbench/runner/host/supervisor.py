@@ -134,10 +134,14 @@ class _Supervisor:
                     put_off.append(entrant)
                 else:
                     self._requeue_or_finish(entrant, waiting)
-        for entrant in sorted(put_off, key=lambda entrant: entrant.typical.gap):
+        turns = deque(sorted(put_off, key=lambda entrant: entrant.typical.gap))
+        while turns:
+            entrant = turns.popleft()
             if self._deserves_longer(entrant):
-                self._search(entrant, self._patience.allowance(entrant.entry))
-            self._requeue_or_finish(entrant, waiting)
+                self._search(entrant, self._patience.next_allowance(entrant.entry, entrant.allowance))
+                turns.append(entrant)
+            else:
+                self._requeue_or_finish(entrant, waiting)
         self._emit(Measuring("repeats"))
         while waiting:
             entrant = waiting.popleft()
