@@ -8,8 +8,9 @@ about, and keeps the probabilities valid.
 import numpy as np
 
 from logitbench.kernels import Array, Indices, bare_kernel, index, kernel
-from logitbench.kernels.vectors import add_span
+from logitbench.kernels.vectors import add_span, coarse_and_fine
 from logitbench.problem import Objective
+from logitbench.problem.binary import class_sums
 
 BLOCK = 256
 
@@ -22,8 +23,9 @@ def balance(objective: Objective, duals: Array) -> tuple[Array, Array]:
         _balance_binary(duals, loss.y, loss.weights, objective.fit_intercept, shares, flowing)
         return shares, flowing
     for member, residuals in enumerate(duals):
-        flows = np.zeros((objective.n_classes, objective.n_classes))
-        _clip(residuals, loss.y, loss.weights, 1 - 4 * float(np.finfo(duals.dtype).eps), flows)
+        parts = np.zeros((2, objective.n_classes, objective.n_classes))
+        _clip(residuals, loss.y, loss.weights, 1 - 4 * float(np.finfo(duals.dtype).eps), parts)
+        flows = np.add(parts[0].T, parts[1].T, order="C")
         flowing[member] = 2 * flows.sum()
         if objective.fit_intercept:
             _stationary(flows, shares[member])
@@ -47,13 +49,10 @@ def _balance_binary(
 ) -> None:
     """With two classes the shares are applied at once."""
     for b in range(len(duals)):
-        to_first = to_second = 0.0
         for i in range(len(y)):
             flow = -duals[b, 0, i] if y[i] else duals[b, 0, i]
-            flow = weights[i] if flow > weights[i] else flow if flow > 0.0 else 0.0
-            duals[b, 0, i] = flow
-            to_first += flow if y[i] else 0.0
-            to_second += 0.0 if y[i] else flow
+            duals[b, 0, i] = weights[i] if flow > weights[i] else flow if flow > 0.0 else 0.0
+        to_second, to_first = class_sums(y, duals[b, 0])
         first = to_second / to_first if fit_intercept and to_second < to_first else 1.0
         second = to_first / to_second if fit_intercept and to_first < to_second else 1.0
         for i in range(len(y)):
@@ -64,7 +63,10 @@ def _balance_binary(
 
 @kernel
 def _clip(residuals: Array, y: Indices, weights: Array, nearly_one: float, flows: Array) -> None:
-    """Leave only the flows to wrong classes, at most a row's weight in all; flows[to, from] sums them."""
+    """Leave only the flows to wrong classes, at most a row's weight in all.
+
+    flows[:, from, to] sums their coarse parts and their fine ones.
+    """
     totals = np.empty(BLOCK)
     for top in range(0, len(y), BLOCK):
         first, count = index(top), index(min(BLOCK, len(y) - top))
@@ -82,7 +84,9 @@ def _clip(residuals: Array, y: Indices, weights: Array, nearly_one: float, flows
         for b in range(count):
             label = index(y[first + b])
             for k in range(len(residuals)):
-                flows[k, label] += residuals[k, first + b]
+                coarse, fine = coarse_and_fine(np.float64(residuals[k, first + b]))
+                flows[0, label, k] += coarse
+                flows[1, label, k] += fine
 
 
 @bare_kernel

@@ -61,6 +61,8 @@ def _doubtful_entries(objective: Objective, w: Array, errors: Array) -> Indices:
         is_doubtful = errors**2 > allowed * l2
     else:
         is_doubtful = (errors * np.abs(w[:count]).sum() > allowed) | (errors**2 > NEGLIGIBLE * l1**2)
+        if is_doubtful[:count].any():  # moving those would push the other non-zeros' correlations beyond l1
+            is_doubtful |= w != 0
     is_doubtful[count:] = True
     return is_doubtful.nonzero()[0]
 

@@ -5,6 +5,7 @@ row for each class and a column for each row of X.
 """
 
 import numpy as np
+from scipy.linalg import eigh
 
 from logitbench.problem import Array, Indices, Objective, Point
 from logitbench.problem.hessian import exact_hessian
@@ -49,8 +50,8 @@ def separated(objective: Objective, point: Point, seconds: float) -> Indices:
     squares = np.tile(objective.design.column_moments(objective.loss.weights)[1], objective.n_outputs)
     units = np.where(gram.diagonal() > 0, gram.diagonal(), objective.pack(squares, 1.0))
     units = np.sqrt(np.where(units > 0, units, 1.0))
-    values, vectors = np.linalg.eigh(gram / units / units[:, None])
-    free = vectors[:, values < FLAT / objective.n_samples**0.5]
+    flat = (-np.inf, FLAT / objective.n_samples**0.5)
+    _, free = eigh(gram / units / units[:, None], subset_by_value=flat, check_finite=False)
 
     rows = np.flatnonzero(suspects.any(axis=0))
     part, effects, guess = objective.on_rows(rows), [], []

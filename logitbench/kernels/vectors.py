@@ -1,9 +1,22 @@
 """Loops over whole vectors."""
 
+from typing import Any
+
 import numpy as np
 
-from logitbench.kernels import Array, Indices, bare_kernel, inlined
+from logitbench.kernels import Array, Indices, bare_kernel, inlined, inlined_in_order
 from logitbench.kernels.simd import load, multiply_add, repeat, store, total, width
+
+
+COARSE = 4.0  # adding it rounds a number between 0 and 1 to a multiple of 2^-50
+
+
+@inlined_in_order
+def coarse_and_fine(weight: Any) -> tuple[Any, Any]:
+    """Two parts of a weight. A running sum gains error with every term, but as long as it stays under 1 the
+    coarse parts add up exactly, and the fine ones are too small to matter."""
+    coarse = (weight + COARSE) - COARSE
+    return coarse, weight - coarse
 
 
 @bare_kernel

@@ -5,8 +5,20 @@ import numpy as np
 from logitbench.kernels import Array, Indices, bare_kernel, index
 from logitbench.kernels.elementary import x_log_x
 from logitbench.kernels.pointwise import logistic
+from logitbench.kernels.vectors import coarse_and_fine
 
 BLOCK = 256  # rows
+
+
+@bare_kernel
+def class_sums(y: Indices, weights: Array) -> tuple[float, float]:
+    """The sum of the weights in each class, to the last digit."""
+    first = first_rest = second = second_rest = 0.0
+    for i in range(len(y)):
+        coarse, fine = coarse_and_fine(weights[i])
+        first, first_rest = first + (0.0 if y[i] else coarse), first_rest + (0.0 if y[i] else fine)
+        second, second_rest = second + (coarse if y[i] else 0.0), second_rest + (fine if y[i] else 0.0)
+    return first + first_rest, second + second_rest
 
 
 @bare_kernel

@@ -16,10 +16,10 @@ import numpy as np
 from logitbench.errors import InputError
 from logitbench.kernels import Array, Indices
 from logitbench.kernels.threads import WORK_PER_THREAD, in_parts
+from logitbench.kernels.vectors import coarse_and_fine
 from logitbench.problem import binary, softmax
 from logitbench.problem.design import Design, read_only
 
-COARSE = 4.0  # adding it rounds a weight to a multiple of 2^-50
 SUM_ROUNDING = 4e-15  # of a sum of entropies
 TINY = 1e-36  # stands in for a weight of zero in a divisor
 LEAST_SHARE = 1e-30  # stands in for a class with no weight, whose intercept would be -inf
@@ -62,10 +62,9 @@ class Loss:
 
     @cached_property
     def class_shares(self) -> Array:
-        # A running sum gains error with every row, but these coarse parts of the weights add up exactly.
-        coarse = (self.weights + COARSE) - COARSE
-        fine = self.weights - coarse
-        return np.bincount(self.y, coarse, self.n_classes) + np.bincount(self.y, fine, self.n_classes)
+        if self.n_classes == 2:
+            return np.array(binary.class_sums(self.y, self.weights))
+        return sum(np.bincount(self.y, part, self.n_classes) for part in coarse_and_fine(self.weights))
 
     @cached_property
     def prior_margins(self) -> Array:

@@ -57,11 +57,11 @@ def test_merging_repeated_rows_keeps_the_objective(storage):
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-def test_a_million_equal_terms_keep_the_null_cost_exact_and_the_bound_within_its_stated_error(classes):
+def test_a_million_equal_terms_keep_the_null_cost_exact_and_the_bound_below_it(classes):
     y = np.minimum(np.arange(1_000_000) % 7, classes - 1)
     shares = np.bincount(y) / len(y)
     objective = lb.Objective(np.random.default_rng(0).normal(size=(len(y), 1)), y, alpha=1, l1_ratio=1)
     bound = proven_path(objective, np.array([1.0]), 1e-12).lower_bounds[0]
     entropy = -shares @ np.log(shares)
     assert abs(objective.null_cost - entropy) < 1e-15
-    assert abs(bound - entropy) < 1e-17 * len(y)
+    assert entropy - 1e-13 < bound <= entropy
