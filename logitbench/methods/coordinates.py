@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from logitbench.kernels import Array, Indices, kernel
+from logitbench.kernels import Array, Indices, inlined, kernel
 from logitbench.kernels.lines import line_add, line_dot, position
-from logitbench.kernels.pointwise import soft_threshold
+from logitbench.kernels.pointwise import sign, soft_threshold
 from logitbench.kernels.vectors import shuffle
 from logitbench.problem import Objective, Point
 from logitbench.problem.loss import SoftmaxLoss
@@ -56,6 +56,27 @@ def random_state(objective: Objective) -> Indices:
     return np.array([seed % 2**63], np.uint64)
 
 
+@inlined
+def _mean_and_curvature(
+    values: Array, indices: Indices | None, start: int, stop: int, h: Array, total_h: float
+) -> tuple[float, float]:
+    """m = h'x / total_h and h'(x - m)^2, for one column x. With no intercept, total_h is infinite."""
+    first = second = 0.0
+    for at in range(start, stop):
+        weighted = values[at] * h[position(indices, at, start)]
+        first += weighted
+        second += weighted * values[at]
+    mean = first / total_h
+    return mean, max(second - first * mean, NOISE * second)
+
+
+@inlined
+def _best_change(value: float, slope: float, curvature: float, l1: float) -> float:
+    """The d that minimises slope * d + curvature * d^2 / 2 + l1 |value + d|."""
+    side = sign(soft_threshold(curvature * value - slope, l1))
+    return -(slope + l1 * side) / curvature if side else -value
+
+
 @kernel
 def _descend(
     values: Array,
@@ -76,55 +97,44 @@ def _descend(
     """Minimises r'u + u' diag(h) u / 2 + penalty(coef + step) over the step, whose change of margins is u.
 
     Fills `step`, `intercept_step` (empty if there is none) and `margins`, and returns the work done.
-    The intercept is eliminated: each column moves with the intercept that suits it, as if it were centred.
+    `residuals` starts as r, and is kept equal to r + h u. The intercept is eliminated: each column moves with
+    the intercept that suits it, as if it were centred.
     """
-    p, total_h, total_r, fit_intercept = len(coef), 1e-300, 0.0, len(intercept_step) > 0
-    for i in range(len(h)):
-        total_h += h[i]
-        total_r += residuals[i]
-    means, curvatures, order = np.zeros(p), np.zeros(p), np.arange(p)
-    count, work, total = p, 0.0, 0.0
-    budget = (1.0 + sweeps) * 2.0 * len(values)
+    total_h, total_residual = h.sum() + 1e-300, residuals.sum()
+    centring_h = total_h if len(intercept_step) else np.inf
+    means, curvatures, active = np.zeros(len(coef)), np.zeros(len(coef)), np.arange(len(coef))
+    count, total_gain, work, budget = len(coef), 0.0, 0.0, (1.0 + sweeps) * 2.0 * len(values)
     while True:
-        shuffle(order, count, state)
+        shuffle(active, count, state)
         gain, kept = 0.0, 0
-        for j in order[:count]:
+        for j in active[:count]:
             start, stop, value = starts[j], starts[j + 1], coef[j] + step[j]
-            if curvatures[j]:
-                slope = line_dot(values, indices, start, stop, residuals)
-            else:  # the first visit, which also finds the column's mean and curvature
-                slope = first = second = 0.0
-                for at in range(start, stop):
-                    i, x = position(indices, at, start), values[at]
-                    slope += x * residuals[i]
-                    first += x * h[i]
-                    second += x * x * h[i]
-                means[j] = first / total_h if fit_intercept else 0.0
-                curvatures[j] = max(second - first * means[j], NOISE * second) + l2 + 1e-300
-            slope += l2 * value - means[j] * total_r
-            target = soft_threshold(curvatures[j] * value - slope, l1)  # the new value times the curvature
-            change = -(slope + l1 * np.sign(target)) / curvatures[j] if target else -value
+            if not curvatures[j]:  # the first visit, while the column is in the cache anyway
+                means[j], curvature = _mean_and_curvature(values, indices, start, stop, h, centring_h)
+                curvatures[j] = curvature + l2 + 1e-300
+            slope = line_dot(values, indices, start, stop, residuals) - means[j] * total_residual + l2 * value
+            change = _best_change(value, slope, curvatures[j], l1)
             work += stop - start
             if change:
-                step[j] = step[j] + change if target else -coef[j]
+                step[j] = -coef[j] if change == -value else step[j] + change  # a zero must be exact
                 for at in range(start, stop):
                     i = position(indices, at, start)
                     residuals[i] += change * values[at] * h[i]
-                total_r += change * means[j] * total_h
+                total_residual += change * means[j] * total_h
                 gain += curvatures[j] * change * change
                 work += stop - start
-            if target or change:
-                order[kept] = j
+            if value or change:  # a zero that stays one is left out of the later sweeps
+                active[kept] = j
                 kept += 1
-        count, total = kept, total + gain
-        if not gain > accuracy * total or work >= budget:
+        count, total_gain = kept, total_gain + gain
+        if not gain > accuracy * total_gain or work >= budget:
             break
-    if fit_intercept:
-        intercept_step[0] = -total_r / total_h
+
+    if len(intercept_step):
+        intercept_step[0] = -total_residual / total_h
         margins[:] = intercept_step[0]
-    for j in range(p):
+    for j in range(len(coef)):
         if step[j]:
             line_add(values, indices, starts[j], starts[j + 1], step[j], margins)
-        if curvatures[j]:
-            work += (3.0 if step[j] else 2.0) * (starts[j + 1] - starts[j])
-    return work
+            work += starts[j + 1] - starts[j]
+    return work + 2.0 * len(values)  # for the means and the curvatures
