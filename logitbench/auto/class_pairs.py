@@ -13,7 +13,7 @@ import numpy as np
 from logitbench.auto.sampling import evenly_spread
 from logitbench.kernels import Array, Indices, bare_kernel, index, inlined, kernel
 from logitbench.kernels.simd import aligned, load, multiply_add, prefetch, repeat, store, width
-from logitbench.kernels.threads import add_in_parts
+from logitbench.kernels.threads import add_in_parts, in_parts
 from logitbench.problem import Design, Objective
 from logitbench.problem.dense import four_dots, four_from
 
@@ -32,22 +32,20 @@ class ClassPairs:
         """A pair's threshold is its row's, made smaller for a class that is rarer than the mean."""
         self._design: Design = objective.design
         n, classes, loss = objective.n_samples, objective.n_classes, objective.loss
-        rows, starts = np.empty(n, np.intp), np.zeros(n + 1, np.intp)
-        self._classes, self._shares = np.empty(room + classes, np.int32), np.empty(room + classes)
         rarity = np.clip(classes * loss.class_shares, 1e-6, 1.0)
-        count = _draw(
-            rows,
-            starts,
-            self._classes,
-            self._shares,
-            residuals,
-            loss.y,
-            loss.weights,
-            thresholds,
-            rarity,
-            seed,
-        )
-        self._rows, self._starts, self.count = rows[:count], starts[: count + 1], int(starts[count])
+
+        def draw(start: int, stop: int) -> tuple[Indices, Indices, Indices, Array]:
+            rows, starts = np.empty(stop - start, np.intp), np.zeros(stop - start + 1, np.intp)
+            drawn, shares = np.empty(room + classes, np.int32), np.empty(room + classes)
+            y, weights = loss.y, loss.weights
+            count = _draw(
+                rows, starts, drawn, shares, residuals, y, weights, thresholds, rarity, seed, start, stop
+            )
+            return rows[:count], np.diff(starts[: count + 1]), drawn[: starts[count]], shares[: starts[count]]
+
+        parts = zip(*in_parts(residuals.size, n, draw), strict=True)
+        self._rows, lengths, self._classes, self._shares = map(np.concatenate, parts)
+        self._starts, self.count = np.concatenate([[0], lengths.cumsum()]), len(self._classes)
         self._shape = classes, objective.n_features
         self._work = self.count * objective.nnz / n
 
@@ -91,6 +89,8 @@ def _draw(
     thresholds: Array,
     rarity: Array,
     seed: int,
+    start: int,
+    stop: int,
 ) -> int:
     """Systematic sampling: a row's chances are added up, and each whole number passed draws a class."""
     outputs, n = residuals.shape
@@ -98,8 +98,8 @@ def _draw(
     inverses, limits, levels = scratch[0], scratch[1], scratch[2]
     count = pairs = 0
     one, zero = np.float32(1.0), np.float32(0.0)
-    for top in range(0, n, BLOCK):
-        first, size = index(top), index(min(BLOCK, n - top))
+    for top in range(start, stop, BLOCK):
+        first, size = index(top), index(min(BLOCK, stop - top))
         for b in range(size):
             inverses[b] = 1.0 / max(weights[first + b], 1e-30)
             limits[b] = min(thresholds[first + b], LARGEST_THRESHOLD)
@@ -165,9 +165,7 @@ def _spread(
         for at in range(first, last if len(coef) else first, 4):
             four = four_from(at, last)
             chosen = classes[four[0]], classes[four[1]], classes[four[2]], classes[four[3]]
-            values[four[0]], values[four[1]], values[four[2]], values[four[3]] = four_dots(
-                out, coef, chosen, X, i
-            )
+            store(values, at, four[3] - at + 1, four_dots(out, coef, chosen, X, i))
         _mix(values, first, last, classes, shares, intercept, len(coef) > 0)
         ahead = rows[r + ROWS_AHEAD if r + ROWS_AHEAD < stop else r] * p
         for at in range(first, last, 2):  # two classes at a time, of which an odd row's last adds nothing

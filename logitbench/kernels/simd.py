@@ -60,6 +60,10 @@ def _mask(builder: Any, count: Any, lanes: int) -> Any:
     return builder.icmp_signed("<", positions, _repeated(builder, builder.trunc(count, _INT), lanes))
 
 
+def _converted(builder: Any, value: Any, wanted: Any) -> Any:
+    return (builder.fptrunc if wanted.element == ir.FloatType() else builder.fpext)(value, wanted)
+
+
 def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any, vector: Any) -> Any:
     data = context.make_array(kind)(context, builder, array).data
     return builder.bitcast(builder.gep(data, [at]), vector.as_pointer())
@@ -69,6 +73,12 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any, vector:
 def width(typing: Any, like: Any) -> Any:
     """The number of lanes."""
     return types.intp(like), lambda context, *_: context.get_constant(types.intp, Lanes(like.dtype).count)
+
+
+@_operation
+def value_bytes(typing: Any, array: Any) -> Any:
+    """`array.itemsize`, but known to the compiler."""
+    return types.intp(array), lambda context, *_: context.get_constant(types.intp, array.dtype.bitwidth // 8)
 
 
 @_operation
@@ -94,8 +104,7 @@ def load(typing: Any, like: Any, array: Any, at: Any, count: Any) -> Any:
             with partial:
                 masked = [address, _INT(4), _mask(builder, given[3], lanes.count), ir.Constant(stored, None)]
                 builder.store(_call(builder, "llvm.masked.load.{}.p0", stored, stored, masked), slot)
-        convert = builder.fpext if array.dtype.bitwidth < like.dtype.bitwidth else builder.fptrunc
-        return convert(builder.load(slot), wanted)
+        return _converted(builder, builder.load(slot), wanted)
 
     return lanes(like, array, types.intp, types.intp), emit
 
@@ -103,19 +112,20 @@ def load(typing: Any, like: Any, array: Any, at: Any, count: Any) -> Any:
 @_operation
 def store(typing: Any, array: Any, at: Any, count: Any, value: Any) -> Any:
     """array[at:at + count] = value"""
+    vector = _vector_type(array.dtype, value.count)
 
     def emit(context: Any, builder: Any, _: Any, given: Any) -> None:
-        vector = given[3].type
         address = _address(context, builder, array, given[0], given[1], vector)
+        converted = _converted(builder, given[3], vector)
         is_full = builder.icmp_signed(">=", given[2], given[2].type(value.count))
         with builder.if_else(is_full, likely=True) as (full, partial):
             with full:
-                builder.store(given[3], address, align=4)
+                builder.store(converted, address, align=4)
             with partial:
-                masked = [given[3], address, _INT(4), _mask(builder, given[2], value.count)]
+                masked = [converted, address, _INT(4), _mask(builder, given[2], value.count)]
                 _call(builder, "llvm.masked.store.{}.p0", vector, ir.VoidType(), masked)
 
-    return (types.void(array, types.intp, types.intp, value), emit) if value.number == array.dtype else None
+    return types.void(array, types.intp, types.intp, value), emit
 
 
 @_operation
@@ -143,6 +153,26 @@ def total(typing: Any, value: Any) -> Any:
 
 
 @_operation
+def four_totals(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    """The sums of the lanes of four values, in the first four lanes, in half the steps of four `total`s."""
+
+    def emit(context: Any, builder: Any, _: Any, given: Any) -> Any:
+        def lanes_from(first: int) -> Any:
+            return ir.Constant(ir.VectorType(_INT, a.count), list(range(first, 2 * a.count, 2)))
+
+        def neighbours_added(one: Any, other: Any) -> Any:
+            even, odd = (builder.shuffle_vector(one, other, lanes_from(first)) for first in (0, 1))
+            return builder.fadd(even, odd)
+
+        sums = neighbours_added(neighbours_added(given[0], given[1]), neighbours_added(given[2], given[3]))
+        for _ in range(a.count.bit_length() - 3):
+            sums = neighbours_added(sums, sums)
+        return sums
+
+    return a(a, b, c, d), emit
+
+
+@_operation
 def larger(typing: Any, a: Any, b: Any) -> Any:
     """The larger of two numbers, passing over a NaN. Unlike `max`, it lets a loop vectorise."""
 
@@ -156,13 +186,13 @@ def larger(typing: Any, a: Any, b: Any) -> Any:
 
 @_operation
 def prefetch(typing: Any, array: Any, at: Any) -> Any:
-    """Start bringing array[at] into the cache."""
+    """Start bringing array[at] into the second cache, which leaves the first to the present work."""
 
     def emit(context: Any, builder: Any, _: Any, given: Any) -> None:
         address = _address(context, builder, array, given[0], given[1], ir.IntType(8))
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])
+        builder.call(function, [address, _INT(0), _INT(2), _INT(1)])
 
     return types.void(array, types.intp), emit
 

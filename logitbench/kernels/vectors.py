@@ -7,7 +7,6 @@ import numpy as np
 from logitbench.kernels import Array, Indices, bare_kernel, inlined, inlined_in_order
 from logitbench.kernels.simd import load, multiply_add, repeat, store, total, width
 
-
 COARSE = 4.0  # adding it rounds a number between 0 and 1 to a multiple of 2^-50
 
 

@@ -45,14 +45,16 @@ def along(residuals: Array, y: Indices, weights: Array, change: Array) -> tuple[
 
 
 @bare_kernel
-def entropies(out: Array, residuals: Array, y: Indices, weights: Array, shares: Array) -> None:
+def entropies(
+    out: Array, residuals: Array, y: Indices, weights: Array, shares: Array, start: int, stop: int
+) -> None:
     """-weights @ (q log q + (1 - q) log(1 - q)), where q is the probability of the wrong class.
 
-    `out` gets one sum for each block of rows.
+    `out` gets one sum for each block of rows, from the block `start` to `stop`.
     """
     for b in range(len(out)):
         of_first, of_second = shares[b, 0], shares[b, 1]
-        for top in range(0, len(y), BLOCK):
+        for top in range(start * BLOCK, stop * BLOCK, BLOCK):
             total, lowest = 0.0, 0.0
             for i in range(index(top), index(top + BLOCK if top + BLOCK < len(y) else len(y))):
                 wrong = (-of_first if y[i] else of_second) * residuals[b, 0, i] / (weights[i] + 1e-300)

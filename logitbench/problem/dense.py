@@ -3,18 +3,31 @@
 With a few outputs, BLAS spends as long on copying X as on the product. These read four rows at a time.
 """
 
-from logitbench.kernels import Array, Indices, bare_kernel, index, inlined
-from logitbench.kernels.simd import load, multiply_add, prefetch, repeat, store, total, width
+from typing import Any
 
-TILE_ROWS, AHEAD = 32, 3
+from logitbench.kernels import Array, Indices, bare_kernel, index, inlined
+from logitbench.kernels.simd import (
+    four_totals,
+    load,
+    multiply_add,
+    prefetch,
+    repeat,
+    store,
+    value_bytes,
+    width,
+)
+
+TILE_ROWS, AHEAD = 16, 6
+SHORT_ROW = 32  # values
+LINE_BYTES = 64
 
 Four = tuple[float, float, float, float]
 FourRows = tuple[int, int, int, int]
 
 
 @inlined
-def four_dots(like: Array, X: Array, rows: FourRows, coef: Array, k: int) -> Four:
-    """X[rows] @ coef[k], in the precision of `like`"""
+def four_dots(like: Array, X: Array, rows: FourRows, coef: Array, k: int) -> Any:
+    """X[rows] @ coef[k] in the first four lanes, in the precision of `like`"""
     p = X.shape[1]
     a = b = c = d = repeat(like, 0.0)
     for j in range(0, p, width(like)):
@@ -23,15 +36,17 @@ def four_dots(like: Array, X: Array, rows: FourRows, coef: Array, k: int) -> Fou
         b = multiply_add(load(like, X, rows[1] * p + j, p - j), by, b)
         c = multiply_add(load(like, X, rows[2] * p + j, p - j), by, c)
         d = multiply_add(load(like, X, rows[3] * p + j, p - j), by, d)
-    return total(a), total(b), total(c), total(d)
+    return four_totals(a, b, c, d)
 
 
 @inlined
-def add_four_rows(out: Array, k: int, X: Array, rows: FourRows, by: Four) -> None:
-    """out[k] += by @ X[rows]"""
+def add_four_rows(out: Array, k: int, X: Array, rows: FourRows, by: Four, ahead: int) -> None:
+    """out[k] += by @ X[rows]. Meanwhile it fetches the four rows from `ahead` on."""
     p = X.shape[1]
     a, b, c, d = repeat(out, by[0]), repeat(out, by[1]), repeat(out, by[2]), repeat(out, by[3])
     for j in range(0, p, width(out)):
+        for line in range(0, 4 * width(out), LINE_BYTES // value_bytes(X)):
+            prefetch(X, ahead * p + 4 * j + line)
         sums = load(out, out, k * p + j, p - j)
         sums = multiply_add(load(out, X, rows[0] * p + j, p - j), a, sums)
         sums = multiply_add(load(out, X, rows[1] * p + j, p - j), b, sums)
@@ -62,10 +77,39 @@ def four_values(values: Array, k: int, first: int, stop: int) -> Four:
 
 
 @inlined
-def _put(out: Array, k: int, rows: FourRows, values: Four, intercept: Array) -> None:
-    shift = intercept[k] if k < len(intercept) else 0.0
-    out[k, index(rows[0])], out[k, index(rows[1])] = values[0] + shift, values[1] + shift
-    out[k, index(rows[2])], out[k, index(rows[3])] = values[2] + shift, values[3] + shift
+def add_rows(out: Array, k: int, X: Array, by: Array, top: int, bottom: int) -> None:
+    """out[k] += by[k, top:bottom] @ X[top:bottom]"""
+    p = X.shape[1]
+    if p > SHORT_ROW:
+        for first in range(top, bottom, 4):
+            four = four_values(by, k, first, bottom)
+            add_four_rows(out, k, X, four_from(first, bottom), four, first + bottom - top)
+        return
+    # Short rows would wait for each other's stores, so their sums stay in registers.
+    one, whole = repeat(out, 1.0), bottom - (bottom - top) % 4
+    for j in range(0, p, width(out)):
+        a, left = load(out, out, k * p + j, p - j), p - j
+        b = c = d = repeat(out, 0.0)
+        for i in range(top, whole, 4):
+            a = multiply_add(load(out, X, i * p + j, left), repeat(out, by[index(k), index(i)]), a)
+            b = multiply_add(load(out, X, (i + 1) * p + j, left), repeat(out, by[index(k), index(i + 1)]), b)
+            c = multiply_add(load(out, X, (i + 2) * p + j, left), repeat(out, by[index(k), index(i + 2)]), c)
+            d = multiply_add(load(out, X, (i + 3) * p + j, left), repeat(out, by[index(k), index(i + 3)]), d)
+        for i in range(whole, bottom):
+            a = multiply_add(load(out, X, i * p + j, left), repeat(out, by[index(k), index(i)]), a)
+        store(out, k * p + j, left, multiply_add(one, multiply_add(one, a, b), multiply_add(one, c, d)))
+
+
+@inlined
+def put_four(out: Array, k: int, rows: FourRows, values: Any, shift: float) -> None:
+    """out[k, rows] = the first lanes of `values`, plus `shift`"""
+    shifted = multiply_add(repeat(out, 1.0), values, repeat(out, shift))
+    store(out, k * out.shape[1] + rows[0], rows[3] - rows[0] + 1, shifted)
+
+
+@inlined
+def _intercept(intercept: Array, k: int) -> float:
+    return intercept[index(k)] if k < len(intercept) else 0.0
 
 
 @bare_kernel
@@ -86,10 +130,11 @@ def times(out: Array, X: Array, coef: Array, intercept: Array, start: int, stop:
                 c, g = multiply_add(x, one, c), multiply_add(x, two, g)
                 x = load(coef, X, rows[3] * p + j, p - j)
                 d, h = multiply_add(x, one, d), multiply_add(x, two, h)
-            _put(out, k, rows, (total(a), total(b), total(c), total(d)), intercept)
-            _put(out, k + 1, rows, (total(e), total(f), total(g), total(h)), intercept)
+            put_four(out, k, rows, four_totals(a, b, c, d), _intercept(intercept, k))
+            put_four(out, k + 1, rows, four_totals(e, f, g, h), _intercept(intercept, k + 1))
         if len(out) % 2:
-            _put(out, len(out) - 1, rows, four_dots(coef, X, rows, coef, len(out) - 1), intercept)
+            k = len(out) - 1
+            put_four(out, k, rows, four_dots(coef, X, rows, coef, k), _intercept(intercept, k))
 
 
 @inlined
@@ -119,9 +164,9 @@ def transposed_times(out: Array, X: Array, residuals: Array, start: int, stop: i
     """out += residuals @ X"""
     p, outputs, step = X.shape[1], len(residuals), 2 * width(out)
     if outputs < 3:
-        for first in range(start, stop, 4):
+        for top in range(start, stop, TILE_ROWS):
             for k in range(outputs):
-                add_four_rows(out, k, X, four_from(first, stop), four_values(residuals, k, first, stop))
+                add_rows(out, k, X, residuals, top, top + TILE_ROWS if top + TILE_ROWS < stop else stop)
         return
     for top in range(start, stop, TILE_ROWS):
         bottom = top + TILE_ROWS if top + TILE_ROWS < stop else stop

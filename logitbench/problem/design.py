@@ -22,6 +22,7 @@ FEW_OUTPUTS = 2  # of a sparse product: a pass for each is then quicker than one
 BLAS_OUTPUTS = 33  # of a dense product: from here on BLAS repays its copying of X
 CACHED_VALUES = 100_000  # a dense X this small is in the cache, where BLAS is as quick as our kernels
 CONVERTED_VALUES = 500_000  # of X at a time, where BLAS needs it in another precision
+LONG_ROW = 1000  # values that are compared at a time, in the search for each column's largest
 _UNSIGNED = {4: np.uint32, 8: np.uint64}
 _NO_INTERCEPT = np.empty(0)
 
@@ -99,6 +100,12 @@ class Design:
 
     def columns(self, columns: Indices) -> Design:
         """A copy of the given columns, which are in increasing order, stored by rows."""
+        part = self._columns(columns)
+        if "largest" in vars(self):
+            vars(part)["largest"] = self.largest[columns]
+        return part
+
+    def _columns(self, columns: Indices) -> Design:
         raise NotImplementedError
 
     def block(self, start: int, stop: int) -> Design:
@@ -174,9 +181,14 @@ class DenseDesign(Design):
         self.meter.work += self.nnz
         if not self.by_rows:
             return np.maximum(self.matrix.max(axis=0), -self.matrix.min(axis=0), dtype=np.float64)
-        out = np.zeros(self.p, self.matrix.dtype)
-        dense.largest(out, self.matrix)
-        return out.astype(np.float64, copy=False)
+        # Short rows are read several at a time, which fills the registers.
+        together = 1 + LONG_ROW // self.p if self.n > LONG_ROW else 1
+        out, whole = np.zeros((together, self.p), self.matrix.dtype), self.n - self.n % together
+        dense.largest(out.reshape(-1), self.matrix[:whole].reshape(-1, out.size))
+        if together == 1:
+            return out[0].astype(np.float64, copy=False)
+        dense.largest(out[0], self.matrix[whole:])
+        return np.maximum.reduce(out, dtype=np.float64)
 
     @cached_property
     def probe(self) -> Probe:
@@ -190,7 +202,7 @@ class DenseDesign(Design):
     def block(self, start: int, stop: int) -> Design:
         return self if stop - start == self.n else DenseDesign(self.matrix[start:stop], self.meter)
 
-    def columns(self, columns: Indices) -> Design:
+    def _columns(self, columns: Indices) -> Design:
         if not self.by_rows:
             return self.cut(np.ascontiguousarray(self.matrix[:, columns]))
         out = np.empty((self.n, len(columns)), self.matrix.dtype)
@@ -221,7 +233,12 @@ class DenseDesign(Design):
                 self._blas_work(residuals), self.n, self._blas_transposed_times, out, residuals
             )
         return add_in_parts(
-            self._work(residuals), self.n, dense.transposed_times, out, self.matrix, residuals
+            self._work(residuals),
+            self.n,
+            dense.transposed_times,
+            out,
+            self.matrix,
+            residuals,
         )
 
     def _is_cached(self, by: Array) -> bool:
@@ -289,7 +306,7 @@ class SparseDesign(Design):
     def _other_layout(self) -> Any:
         return self.matrix.tocsc() if self.by_rows else self.matrix.tocsr()
 
-    def columns(self, columns: Indices) -> Design:
+    def _columns(self, columns: Indices) -> Design:
         if not self.by_rows:
             return self.cut(self.matrix[:, columns].tocsr())
         self.meter.work += self.nnz

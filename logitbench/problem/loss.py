@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from math import log
+from math import ceil, log
 from typing import Any
 
 import numpy as np
@@ -64,7 +64,8 @@ class Loss:
     def class_shares(self) -> Array:
         if self.n_classes == 2:
             return np.array(binary.class_sums(self.y, self.weights))
-        return sum(np.bincount(self.y, part, self.n_classes) for part in coarse_and_fine(self.weights))
+        coarse, fine = coarse_and_fine(self.weights)
+        return np.bincount(self.y, coarse, self.n_classes) + np.bincount(self.y, fine, self.n_classes)
 
     @cached_property
     def prior_margins(self) -> Array:
@@ -99,8 +100,17 @@ class Loss:
         It is rounded down, since lower bounds are made of it.
         """
         # One running sum would gain error with every row. NumPy adds the blocks' sums pairwise.
-        blocks = np.zeros((len(residuals), len(self.y) // self._kernels.BLOCK + 1))
-        self._kernels.entropies(blocks, residuals, self.y, self.weights, shares)
+        blocks = np.zeros((len(residuals), ceil(len(self.y) / self._kernels.BLOCK)))
+        in_parts(
+            2 * residuals.size,
+            blocks.shape[1],
+            self._kernels.entropies,
+            blocks,
+            residuals,
+            self.y,
+            self.weights,
+            shares,
+        )
         return np.add.reduce(blocks, axis=1) * (1 - SUM_ROUNDING)
 
     def curvatures(self, residuals: Array) -> Array:

@@ -77,15 +77,17 @@ def along(residuals: Array, y: Indices, weights: Array, change: Array) -> tuple[
 
 
 @kernel
-def entropies(out: Array, residuals: Array, y: Indices, weights: Array, shares: Array) -> None:
+def entropies(
+    out: Array, residuals: Array, y: Indices, weights: Array, shares: Array, start: int, stop: int
+) -> None:
     """-weights @ sum of q log q, where the label has whatever probability the wrong classes leave.
 
-    `out` gets one sum for each block of rows.
+    `out` gets one sum for each block of rows, from the block `start` to `stop`.
     """
     scratch = np.empty((2, BLOCK))
     inverses, left = scratch[0], scratch[1]
     for member in range(len(out)):
-        for top in range(0, len(y), BLOCK):
+        for top in range(start * BLOCK, stop * BLOCK, BLOCK):
             first, count = index(top), index(min(BLOCK, len(y) - top))
             for b in range(count):
                 inverses[b], left[b] = 1.0 / (weights[first + b] + 1e-300), 1.0

@@ -2,10 +2,10 @@
 
 from logitbench.kernels import Array, Indices, bare_kernel, index
 from logitbench.problem.binary import evaluate
-from logitbench.problem.dense import add_four_rows, four_dots, four_from, four_values
+from logitbench.problem.dense import add_rows, four_dots, four_from, put_four
 
 BLOCK_VALUES = 4000  # of X, which stay in the fastest cache between the two products
-LEAST_ROWS = 16  # for which the loss vectorises
+LEAST_ROWS = 8  # for which the loss vectorises
 
 
 @bare_kernel
@@ -28,13 +28,10 @@ def sweep(
         bottom = top + block if top + block < stop else stop
         for first in range(top, bottom, 4):
             rows = four_from(first, bottom)
-            a, b, c, d = four_dots(w, X, rows, w, 0)
-            z[0, index(rows[0])], z[0, index(rows[1])] = a + intercept, b + intercept
-            z[0, index(rows[2])], z[0, index(rows[3])] = c + intercept, d + intercept
+            put_four(z, 0, rows, four_dots(w, X, rows, w, 0), intercept)
         out[p + 1] += evaluate(z, y, weights, residuals, top, bottom)
+        add_rows(out, 0, X, residuals, top, bottom)
         total = 0.0
-        for first in range(top, bottom, 4):
-            by = four_values(residuals, 0, first, bottom)
-            add_four_rows(out, 0, X, four_from(first, bottom), by)
-            total += by[0] + by[1] + by[2] + by[3]
+        for i in range(index(top), index(bottom)):
+            total += residuals[0, i]
         out[p] += total
