@@ -5,7 +5,8 @@ from math import expm1
 
 import numpy as np
 
-from logitbench.kernels import Array, Indices, bare_kernel, index
+from logitbench.kernels import Array, Indices, bare_kernel, index, inlined
+from logitbench.kernels.lines import position
 from logitbench.problem import Objective
 
 LEAST_ROWS, LONGEST_ROW = 8000, 100  # with fewer rows there is little to gain, and longer ones seldom repeat
@@ -33,13 +34,36 @@ def without_repeats(objective: Objective, is_path: bool) -> Objective:
 
 def _distinct(objective: Objective, most: int) -> tuple[Indices, Array] | None:
     """The first of each set of equal rows, and the set's weight. None if there are more than `most` sets."""
-    values, indices, starts = objective.design.lines
-    objective.design.meter.work += 2 * objective.nnz
-    bits = values.view(np.uint64 if values.itemsize == 8 else np.uint32)
-    positions = np.empty(0, np.uint32) if indices is None else indices
+    design = objective.design
+    # Equal rows have equal margins, and under these coefficients others hardly ever do.
+    keys = design.times(np.sin(np.arange(1.0, design.p + 1) ** 2)[None])[0]
+    design.meter.work += objective.nnz
     table, rows, weights = np.zeros(2 << most.bit_length(), np.int32), np.empty(most, np.intp), np.zeros(most)
-    count = _merge(table, rows, weights, bits, positions, starts, objective.y, objective.sample_weight)
+    values, indices, starts = design.lines
+    count = _merge(
+        table,
+        rows,
+        weights,
+        keys.view(np.uint64),
+        values,
+        indices,
+        starts,
+        objective.y,
+        objective.sample_weight,
+    )
     return (rows[:count], weights[:count]) if count >= 0 else None
+
+
+@inlined
+def _are_equal(values: Array, indices: Indices | None, starts: Indices, one: int, other: int) -> bool:
+    first, begin, length = index(starts[one]), index(starts[other]), index(starts[one + 1] - starts[one])
+    if index(starts[other + 1] - starts[other]) != length:
+        return False
+    differs = False
+    for at in range(length):
+        differs |= values[first + at] != values[begin + at]
+        differs |= position(indices, first + at, first) != position(indices, begin + at, begin)
+    return not differs
 
 
 @bare_kernel
@@ -47,37 +71,28 @@ def _merge(
     table: Indices,
     rows: Indices,
     sums: Array,
-    bits: Indices,
-    positions: Indices,
+    keys: Indices,
+    values: Array,
+    indices: Indices | None,
     starts: Indices,
     y: Indices,
     weights: Array,
 ) -> int:
-    """A hash table with open addressing, whose entries are 1 + a place in `rows`. Returns -1 if `rows`
-    is full."""
+    """A hash table with open addressing, whose entries are 1 + a place in `rows`.
+
+    A row that only shares its key with another is kept apart, and not entered. Returns -1 if `rows` is full.
+    """
     count, mask = 0, index(len(table) - 1)
     for i in range(len(y)):
-        first, stop, code = index(starts[i]), index(starts[i + 1]), index(y[i])
-        for at in range(first, stop):
-            name = index(positions[at]) if len(positions) else at - first
-            value = index(bits[at])
-            code += (value ^ (value >> index(29))) * ((name + index(1)) * _MIXER | index(1)) * (name + _MIXER)
-        slot = ((code ^ (code >> index(32))) * _MIXER >> index(32)) & mask
-        while table[slot]:
-            other = rows[table[slot] - 1]
-            begin = index(starts[other])
-            differences = index(y[other] ^ y[i]) | ((index(starts[other + 1]) - begin) ^ (stop - first))
-            for at in range(index(0) if differences else stop - first):
-                differences |= index(bits[first + at] ^ bits[begin + at])
-                if len(positions):
-                    differences |= index(positions[first + at] ^ positions[begin + at])
-            if not differences:
-                break
+        slot = (((keys[i] ^ (keys[i] >> index(32))) + index(y[i])) * _MIXER >> index(32)) & mask
+        place = table[slot] - 1
+        while place >= 0 and (keys[rows[place]] != keys[i] or y[rows[place]] != y[i]):
             slot = (slot + index(1)) & mask
-        if not table[slot]:
+            place = table[slot] - 1
+        if place < 0 or not _are_equal(values, indices, starts, i, rows[place]):
             if count == len(rows):
                 return -1
-            rows[count], table[slot] = i, count + 1
-            count += 1
-        sums[table[slot] - 1] += weights[i]
+            table[slot] = table[slot] or count + 1
+            rows[count], place, count = i, count, count + 1
+        sums[place] += weights[i]
     return count
