@@ -9,7 +9,7 @@ import numpy as np
 from logitbench.auto.method import Step
 from logitbench.auto.parts import Part
 from logitbench.auto.sampling import HessianSample
-from logitbench.certificate.dual import ROUNDING, dual_bounds
+from logitbench.certificate.dual import ROUNDING, DualPoint, dual_bounds
 from logitbench.kernels import Array, bare_kernel, index
 from logitbench.problem import Objective
 
@@ -24,6 +24,7 @@ class Solution:
     cost: float = inf
     lower_bound: float = 0.0
     correlations: Array | None = None  # about the loss's gradient at w, for the coefficients of all columns
+    dual: DualPoint | None = None  # of its latest proof
     steps: int = 0
     rounding: float = 0.0  # about the part of the width that the proof's allowance for rounding takes up
     estimate: float = inf  # of the cost, while that is not known
@@ -43,15 +44,16 @@ class Candidates:
         self._solutions: list[Solution] = []
         self._samples: list[HessianSample | None] = []
         self._duals: Array | None = None
+        self._is_borrowed = False  # whether that array is the method's, which will write in it again
         self._retreats: list[tuple[Solution, Array, float]] = []  # where each Newton step began, and its cost
 
     def add(self, solution: Solution, step: Step) -> None:
         """The solution has taken the step. It gets its cost and its bound in `prove`."""
         if self._duals is None:
             objective = self._part.objective
-            has_room = step.room is not None and self._count == 1
+            self._is_borrowed = step.room is not None and self._count == 1
             shape = self._count, objective.n_outputs, objective.n_samples
-            self._duals = step.room[None] if has_room else np.empty(shape)  # type: ignore[index]
+            self._duals = step.room[None] if self._is_borrowed else np.empty(shape)  # type: ignore[index]
         sample = None
         if step.newton:
             # The step aims at the residuals r + H (z_new - z). Only z_new is not yet known.
@@ -75,12 +77,13 @@ class Candidates:
                 duals[member, :, rows] = residuals
 
         losses = find_costs(self._part, solutions, complete, all_rows_at_once=any(self._samples))
-        bounds = dual_bounds(whole, np.array([solution.alpha for solution in solutions]), duals)
-        for at, (solution, lower) in enumerate(zip(solutions, bounds.lower.tolist(), strict=True)):
-            solution.correlations = bounds.correlations[at]
-            solution.lower_bound = max(solution.lower_bound, lower - solution.rounding)
+        points = dual_bounds(whole, np.array([solution.alpha for solution in solutions]), duals)
+        for solution, point, loss in zip(solutions, points, losses, strict=True):
+            solution.dual, solution.correlations = None if self._is_borrowed else point, point.correlations
+            if point.lower - solution.rounding > solution.lower_bound:
+                solution.lower_bound = point.lower - solution.rounding
             if solution.width > width:
-                solution.rounding += _price_of_error(whole, solution, bounds.errors.item(at), losses[at])
+                solution.rounding += _price_of_error(whole, solution, point.error, loss)
         for solution, w, cost in self._retreats:
             if solution.width > width and not solution.cost <= cost:
                 solution.w, solution.cost, solution.correlations = w, cost, None
@@ -111,26 +114,27 @@ def find_costs(
             losses[member] += loss.evaluate(z, residuals)
             if show:
                 show(member, rows, z, residuals)
-    ratio, largest = objective.l1_ratio, part.largest
-    for solution, coef, value in zip(solutions, coefs.reshape(count, -1), losses, strict=True):
-        absolute, squares, reach = _sizes(coef, largest)
+    sizes, ratio = np.empty((count, 3)), objective.l1_ratio
+    _sizes(sizes, coefs.reshape(count, -1), objective.design.largest)
+    for solution, (absolute, squares, reach), value in zip(solutions, sizes.tolist(), losses, strict=True):
         solution.cost = value + solution.alpha * (ratio * absolute + (1 - ratio) / 2 * squares)
         # A margin's error moves the loss by that times the residuals, which sum to at most twice the loss.
-        solution.rounding = ROUNDING * reach * 2 * min(value, 1.0)
+        solution.rounding = ROUNDING * reach * 2 * (value if value < 1.0 else 1.0)
     return losses
 
 
 @bare_kernel
-def _sizes(coef: Array, largest: Array) -> tuple[float, float, float]:
-    """|coef|_1, |coef|^2, and the most that a margin's terms can add up to."""
-    absolute = squares = reach = 0.0
-    for first in range(0, len(coef), len(largest)):
-        terms = 0.0
-        for j in range(index(len(largest))):
-            size = abs(coef[index(first) + j])
-            absolute, squares, terms = absolute + size, squares + size * size, terms + size * largest[j]
-        reach = terms if terms > reach else reach
-    return absolute, squares, reach
+def _sizes(out: Array, coefs: Array, largest: Array) -> None:
+    """For each row of coefficients: |coef|_1, |coef|^2, and the most that a margin's terms can add up to."""
+    for member in range(len(coefs)):
+        absolute = squares = reach = 0.0
+        for first in range(0, coefs.shape[1], len(largest)):
+            terms = 0.0
+            for j in range(index(len(largest))):
+                size = abs(coefs[member, index(first) + j])
+                absolute, squares, terms = absolute + size, squares + size * size, terms + size * largest[j]
+            reach = terms if terms > reach else reach
+        out[member, 0], out[member, 1], out[member, 2] = absolute, squares, reach
 
 
 def _price_of_error(whole: Objective, solution: Solution, error: float, loss: float) -> float:

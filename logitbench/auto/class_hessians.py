@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from logitbench.auto.class_pairs import ClassPairs
-from logitbench.auto.sampling import drift, leverages, rows_are_alike
+from logitbench.auto.drift import drift
+from logitbench.auto.sampling import leverages, rows_are_alike
 from logitbench.kernels import Array
 from logitbench.methods.diagonal import Diagonal, centred_moments
 from logitbench.problem import Objective
 
 # The pairs of each row, so that a product costs about a tenth of a gradient.
-CLASSES_A_PAIR, LEAST_PAIRS, MOST_PAIRS = 32, 1.8, 8.0
+CLASSES_A_PAIR, LEAST_PAIRS, MOST_PAIRS = 24, 1.8, 8.0
 PAIRS_AN_ENTRY = 5  # more than this for each entry of w would make the Hessian little better
 THRESHOLD_ROWS = 200
 HARMLESS = 0.03  # of l2: a pair with less curvature than this need not be kept

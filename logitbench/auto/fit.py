@@ -6,7 +6,7 @@ from math import inf, log
 import numpy as np
 
 from logitbench.auto.candidates import Solution
-from logitbench.auto.method import Step
+from logitbench.auto.method import Aim, Step
 from logitbench.auto.parts import Part
 from logitbench.auto.path import follow
 from logitbench.auto.simplified import Simplified
@@ -37,7 +37,8 @@ def improve(solution: Solution, width: float, aim: float | None = None) -> Itera
         for step in _thinned_steps(objective):
             solution.take(solution.part, step)
             yield
-    yield from solver.settle([solution], width, FIRST_AIM * width if aim is None else aim)
+    aim = FIRST_AIM * width if aim is None else aim
+    yield from solver.settle([solution], width, Aim(aim, aim))
 
 
 def fastest_iterates(objective: Objective) -> Iterator[Array]:
@@ -90,7 +91,7 @@ def _thinned_steps(objective: Objective) -> Iterator[Step]:
     solver = Solver(part)
     if solver.plan.columns == "all":
         aim = SAMPLING_ERROR * part.size / part.n_samples * min(1.0, objective.null_cost)
-        yield from solver.steps(part, part.null_model(), aim)
+        yield from solver.steps(part, part.null_model(), Aim(aim, aim))
 
 
 def _every_few(y: Indices, strides: Indices) -> Indices:

@@ -5,9 +5,9 @@ from math import isfinite
 
 import numpy as np
 
-from logitbench.auto.method import Method, Step, fitted_gap
+from logitbench.auto.drift import drift
+from logitbench.auto.method import Aim, Method, Step, fitted_gap
 from logitbench.auto.progress import Progress
-from logitbench.auto.sampling import drift
 from logitbench.kernels import Array
 from logitbench.methods.diagonal import Diagonal
 from logitbench.methods.lbfgs import LimitedMemory, OrthantWise
@@ -48,22 +48,22 @@ class PreconditionedLbfgs(Method):
     def distrust(self) -> None:
         self._design = self._exact
 
-    def steps(self, objective: Objective, start: Array, aim: float) -> Iterator[Step]:
+    def steps(self, objective: Objective, start: Array, aim: Aim) -> Iterator[Step]:
         problem = objective if self._design is self._exact else objective.on(self._design)
         point = problem.evaluate(start)
         # Under l1 the pairs of another strength mislead, since other entries were free.
         method = OrthantWise(objective.size, self._memory) if objective.l1 else self._smooth
         method.guess = self._guess(problem, point)
-        progress, renewed_at = Progress(), 0
+        progress, renewed_at, first_cost = Progress(), 0, point.cost
         while isfinite(point.cost):
             gradient = problem.loss_gradient(point)
             gap = fitted_gap(problem, point.w, gradient, point.loss)
-            if gap <= aim or (not objective.alpha and progress.last_gain < NO_PENALTY_GAIN * aim):
-                yield Step(point.w, point.cost, True, gradient)
+            if gap <= aim.gap or (not objective.alpha and progress.last_gain < NO_PENALTY_GAIN * aim.gap):
+                yield Step(point.w, point.cost, True, gradient, gained=first_cost - point.cost)
                 return
             if progress.steps:
                 yield Step(point.w, point.cost)
-            if progress.idle_steps(gap) > IDLE_STEPS or progress.is_behind(objective, point.w, gap, aim):
+            if progress.idle_steps(gap) > IDLE_STEPS or progress.is_behind(objective, point.w, gap, aim.gap):
                 return
             if progress.steps > (1 + RENEWAL) * renewed_at + 1:
                 method.guess, renewed_at = self._guess(problem, point), progress.steps

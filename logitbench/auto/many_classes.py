@@ -11,7 +11,7 @@ import numpy as np
 
 from logitbench.auto.class_hessians import AllClasses, SampledClasses
 from logitbench.auto.lbfgs import fits_single, in_single_precision
-from logitbench.auto.method import Method, Step, fitted_gap
+from logitbench.auto.method import Aim, Method, Step, fitted_gap
 from logitbench.auto.progress import Progress
 from logitbench.kernels import Array
 from logitbench.kernels.vectors import add, dot, moved
@@ -61,21 +61,21 @@ class ManyClasses(Method):
     def distrust(self) -> None:
         self._dtype, self._rounded = np.float64, self._exact
 
-    def steps(self, objective: Objective, start: Array, aim: float) -> Iterator[Step]:
+    def steps(self, objective: Objective, start: Array, aim: Aim) -> Iterator[Step]:
         w, is_cold = start, not np.count_nonzero(start[: objective.n_coefficients])
         loss, gradient = self._evaluate(objective, w)
         stages = self._stages(objective, gradient) if is_cold else []
-        length = 0.0
+        length, first_cost = 0.0, loss + sum(objective.regulariser.parts(w))
         progress, last_gap, before = Progress(), inf, objective.design.meter.work
         while isfinite(loss):
             gap = fitted_gap(objective, w, gradient, loss)
             cost = loss + sum(objective.regulariser.parts(w))
-            if gap <= aim:
-                yield Step(w, cost, True, gradient, room=self._room(objective))
+            if gap <= aim.gap:
+                yield Step(w, cost, True, gradient, room=self._room(objective), gained=first_cost - cost)
                 return
             passes = (objective.design.meter.work - before) / (objective.nnz * objective.n_outputs + 1)
             if progress.idle_steps(gap) > PATIENCE or progress.is_behind(
-                objective, w, gap, aim, max(passes / 2, STEP_PRICE * progress.steps)
+                objective, w, gap, aim.gap, max(passes / 2, STEP_PRICE * progress.steps)
             ):
                 return
             if progress.idle_steps(gap) > 1 and self._dtype is np.float32:
@@ -87,8 +87,15 @@ class ManyClasses(Method):
             direction = self._direction(objective, penalty, w, gradient)
             is_settled = is_eased and progress.last_gain < SETTLED * cost and abs(length - 1) < UNIT
             length = 1.0 if is_settled else self._length(objective, penalty, w, gradient, direction)
-            if is_eased and progress.steps and self._gap_after(objective, gap, last_gap, progress) <= aim:
-                yield Step(moved(w, length, direction), cost, True, gradient, room=self._room(objective))
+            if is_eased and progress.steps and self._gap_after(objective, gap, last_gap, progress) <= aim.gap:
+                yield Step(
+                    moved(w, length, direction),
+                    cost,
+                    True,
+                    gradient,
+                    room=self._room(objective),
+                    gained=first_cost - cost,
+                )
                 return
             w, loss, gradient, length = self._advance(objective, penalty, w, loss, direction, length)
             if objective.is_sparse:

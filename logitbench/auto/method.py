@@ -15,6 +15,19 @@ if TYPE_CHECKING:
     from logitbench.auto.sampling import HessianSample
 
 
+class Aim(NamedTuple):
+    """How near to the optimum a final step should be, and how near a proof must show it to be."""
+
+    gap: float
+    proven: float
+
+    def tighter(self, factor: float) -> Aim:
+        return Aim(factor * self.gap, factor * self.proven)
+
+    def at_least(self, gap: float) -> Aim:
+        return Aim(max(self.gap, gap), max(self.proven, gap))
+
+
 class Step(NamedTuple):
     """An iterate. A final one is believed to be as good as was asked, which only a proof can confirm."""
 
@@ -25,6 +38,7 @@ class Step(NamedTuple):
     # If w is a Newton step from this point, with this Hessian, the probabilities that it aims at prove more.
     newton: tuple[Point, HessianSample] | None = None
     room: Array | None = None  # for the residuals at w, where another such array would be too much memory
+    gained: float = inf  # of a final step: about how far the cost has fallen since the start
 
 
 class Method:
@@ -33,23 +47,37 @@ class Method:
     def __init__(self, objective: Objective, strengths: int) -> None:
         """`strengths` says about how many it will be asked to solve."""
 
-    def steps(self, objective: Objective, start: Array, aim: float) -> Iterator[Step]:
+    def steps(self, objective: Objective, start: Array, aim: Aim) -> Iterator[Step]:
         """Steps towards a gap of `aim`. They end with a final one, or where another method would do
         better."""
         raise NotImplementedError
 
-    def predict(self, objective: Objective, w: Array, loss_gradient: Array, last: Array) -> Array:
-        """A start, from a guess at a w and its gradient, and the solution at the last strength."""
+    def predict(
+        self, objective: Objective, w: Array, loss_gradient: Array, last: Array, enough: float
+    ) -> Array:
+        """A start, from a guess at a w and its gradient, and the solution at the last strength.
+
+        It may leave the gain `enough` to the steps.
+        """
         if not objective.l1:
             return w
         has_crossed = w * last <= 0
         has_crossed[objective.n_coefficients :] = False
         return np.where(has_crossed, 0.0, w)
 
-    def interpolate(self, objective: Objective, w: Array, loss_gradient: Array, nearest: Array) -> Array:
-        """The same for a guess that lies between two solutions. `nearest` is the guess, less its entries that
-        are zero in both."""
-        return nearest
+    def interpolate(
+        self,
+        objective: Objective,
+        alphas: Array,
+        ws: Array,
+        loss_gradients: Array,
+        nearest: Array,
+        enough: float,
+    ) -> None:
+        """The same under l1 for guesses that lie between two solutions, with a row for each strength.
+
+        `nearest` holds the guesses, less their entries that are zero in both, and is improved in place.
+        """
 
     def distrust(self) -> None:
         """A final step has fallen well short of its aim."""

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.linalg.lapack import dpstrf
+from scipy.sparse import csc_array, hstack
 
 from logitbench.kernels import Array, Indices
 from logitbench.problem import Objective
@@ -15,11 +16,6 @@ class Part:
 
     def __init__(self, whole: Objective) -> None:
         self.whole = self.objective = whole
-
-    @property
-    def largest(self) -> Array:
-        """The largest |x| in each column of the problem that gives the cost."""
-        return self.whole.design.largest
 
     def narrow(self, vectors: Array) -> Array:
         """Along the last axis, as in `widen`."""
@@ -42,10 +38,6 @@ class Restriction(Part):
         coefficients = (np.arange(whole.n_outputs)[:, None] * whole.n_features + columns).ravel()
         self.entries = np.concatenate([coefficients, np.arange(whole.n_coefficients, whole.size)])
 
-    @property
-    def largest(self) -> Array:
-        return self.whole.design.largest[self.columns]
-
     def narrow(self, vectors: Array) -> Array:
         return vectors.take(self.entries, axis=-1)
 
@@ -56,6 +48,45 @@ class Restriction(Part):
 
     def in_whole(self, entries: Indices) -> Indices:
         return self.entries[entries]
+
+
+class Merged(Part):
+    """Under l2, the columns that only one row uses act as a single one, whose value is their length.
+
+    In a text, those are most of the words. X becomes X T, where T has orthonormal columns.
+    """
+
+    def __init__(self, whole: Objective) -> None:
+        self.whole, X = whole, whole.design.laid_out(by_rows=False).matrix
+        counts = np.diff(X.indptr)
+        shared, own = np.flatnonzero(counts > 1), np.flatnonzero(counts == 1)
+        values, (rows, places) = (
+            X.data[X.indptr[own]],
+            np.unique(X.indices[X.indptr[own]], return_inverse=True),
+        )
+        lengths = np.sqrt(np.bincount(places, values * values)) + 1e-300
+        merged = csc_array((lengths, rows, np.arange(len(rows) + 1)), (whole.n_samples, len(rows)))
+        self.objective = whole.on(whole.design.cut(hstack([X[:, shared], merged], format="csc")))
+        self._places, self._factors = np.zeros(whole.n_features, np.intp), np.zeros(whole.n_features)
+        self._places[shared], self._factors[shared] = np.arange(len(shared)), 1.0
+        self._places[own], self._factors[own] = len(shared) + places, values / lengths[places]
+
+    def narrow(self, vectors: Array) -> Array:
+        """Of one w. A part of it that no row has is lost."""
+        coef, intercept = self.whole.split(vectors)
+        merged = [np.bincount(self._places, self._factors * row, self.objective.n_features) for row in coef]
+        return self.objective.pack(merged, intercept)
+
+    def widen(self, vectors: Array) -> Array:
+        wide = np.empty((*vectors.shape[:-1], self.whole.size))
+        for vector, out in zip(np.atleast_2d(vectors), np.atleast_2d(wide), strict=True):
+            (coef, intercept), (wide_coef, wide_intercept) = (
+                self.objective.split(vector),
+                self.whole.split(out),
+            )
+            np.multiply(coef.take(self._places, axis=1), self._factors, wide_coef)
+            wide_intercept[:] = intercept
+        return wide
 
 
 class RowSpace(Part):

@@ -12,10 +12,11 @@ Start = Literal["null", "thinned", "path"]
 
 SMALL_SIZE = 130  # entries of w
 SMALL_WORK = 3e6  # rows times entries squared: a Hessian then costs less than the Python around it
-CHEAP_HESSIAN = 8.0  # in gradients: Newton's few steps then beat the many of any other method
+SMALL_ROWS = 5000  # with more, a sample of them makes the better Hessian
+CHEAP_HESSIAN = 15.0  # in gradients: Newton's few steps then beat the many of any other method
 CHEAP_L1_HESSIAN = 20.0  # under l1 the others take more steps still, unless the columns hardly overlap
 CHEAP_ROW_SPACE = 25.0  # in gradients: about what a fit on all columns would take
-MOST_REUSE = 12.0  # along a path, one Hessian serves up to so many strengths
+SMOOTH_REUSE, L1_REUSE, HARD_REUSE = 2.0, 4.0, 12.0  # see `_most_reuse`
 STRENGTHS_A_REUSE = 5.0
 MANY_CLASSES = 5  # from here on a row has curvature in few enough of them to gain from it
 PATH_COLUMNS = 32  # with more, the early part of a dense path gains from leaving most of them out
@@ -51,21 +52,31 @@ def plan_for(objective: Objective, strengths: int = 1) -> Plan:
 
 def methods_for(objective: Objective, entries: int, strengths: int) -> tuple[MethodName, ...]:
     """`entries` says about how many entries of w will not be zero."""
-    is_small = objective.size <= SMALL_SIZE and objective.n_samples * objective.size**2 < SMALL_WORK
+    n, is_path = objective.n_samples, strengths > 1
+    is_small = objective.size <= SMALL_SIZE and n <= SMALL_ROWS and n * objective.size**2 < SMALL_WORK
     if is_small and objective.sweeps_once:
         return "small newton", "newton"
     has_many_classes = objective.n_classes >= MANY_CLASSES
     matrix_free: MethodName = "many classes" if has_many_classes else "lbfgs"
-    reuse = min(max(strengths / STRENGTHS_A_REUSE, 1.0), MOST_REUSE)
-    limit = (
-        CHEAP_L1_HESSIAN if objective.l1 and not (objective.is_sparse and strengths == 1) else CHEAP_HESSIAN
-    ) * reuse
-    refactorising = reuse * costs.factorisation(entries) if objective.l2 and strengths > 1 else 0.0
-    is_cheap = costs.hessian(objective, entries) + refactorising < limit * costs.gradient(objective)
-    is_roomy = not has_many_classes or objective.n_samples * objective.n_outputs < ROOMY_MARGINS
+    reuse = min(max(strengths / STRENGTHS_A_REUSE, 1.0), _most_reuse(objective))
+    gradients = CHEAP_L1_HESSIAN if objective.l1 and (is_path or not objective.is_sparse) else CHEAP_HESSIAN
+    price = costs.hessian(objective, entries)
+    if objective.l2 and is_path and (objective.is_sparse or not objective.l1):
+        price += reuse * costs.factorisation(entries)  # the l2 term changes at each strength
+    is_cheap = price < gradients * reuse * costs.gradient(objective)
+    is_roomy = not has_many_classes or n * objective.n_outputs < ROOMY_MARGINS
     if is_cheap and is_roomy:
         return ("newton", matrix_free) if objective.size > costs.LARGEST_MATRIX else ("newton",)
     return (matrix_free, "newton") if entries <= costs.LARGEST_MATRIX else (matrix_free,)
+
+
+def _most_reuse(objective: Objective) -> float:
+    """How many times its price a Hessian is worth along a path. That depends on how well the other methods use
+    a good start: badly with several outputs under l1, and on a dense elastic net."""
+    if not objective.l1:
+        return SMOOTH_REUSE
+    is_hard = objective.n_outputs > 1 or (objective.l2 and not objective.is_sparse)
+    return HARD_REUSE if is_hard else L1_REUSE
 
 
 def _row_space_is_cheap(objective: Objective, strengths: int) -> bool:

@@ -14,6 +14,7 @@ from logitbench.problem.loss import SoftmaxLoss
 PROBE_ROWS = 256
 DOMINANT = 0.25  # of a column's sum of squares in the probe: a row with as much is like few others
 LEAST_CHANCE = 1e-3  # a rarer term would get so much weight that the step's probabilities left [0, 1]
+LONG, FLOOR = 2.0, 0.3  # times the mean leverage, and the mean curvature: see `_importance`
 ALIKE = np.empty(0)  # in place of the leverages, if all rows have about the same
 
 
@@ -99,22 +100,31 @@ def evenly_spread(count: int) -> float:
 @bare_kernel
 def _draw(rows: Indices, curvatures: Array, leverage: Array, budget: float) -> tuple[int, float]:
     """Fills the start of `rows`, and overwrites that of `curvatures` with curvature / chance."""
-    total = weight = 1e-300
+    total = weight = lengths = 1e-300
     for i in range(len(curvatures)):
         total += curvatures[i] * leverage[i]
         weight += curvatures[i]
+        lengths += leverage[i]
     rate, count, variance = budget / total, 0, 0.0
+    floor, long = FLOOR * weight / len(curvatures), LONG * lengths / len(curvatures)
     for i in range(len(curvatures)):
-        chance = rate * curvatures[i] * leverage[i]
+        chance = rate * _importance(curvatures[i], leverage[i], floor, long)
         rows[index(count)] = i
         count += 1 if (evenly_spread(i) < chance) & (chance > LEAST_CHANCE) else 0
     for at in range(count):
         i = index(rows[at])
-        chance = rate * curvatures[i] * leverage[i]
+        chance = rate * _importance(curvatures[i], leverage[i], floor, long)
         chance = chance if chance < 1.0 else 1.0
         curvatures[at] = curvatures[i] / chance
         variance += curvatures[at] * (1.0 / chance - 1.0)
     return count, variance / weight
+
+
+@inlined
+def _importance(curvature: float, leverage: float, floor: float, long: float) -> float:
+    """A long row counts as if its curvature were at least `floor`. However little it has may be all that a
+    rare column has."""
+    return leverage * (floor if (leverage > long) & (curvature < floor) else curvature)
 
 
 @bare_kernel
@@ -168,23 +178,3 @@ def _add_times(out: Array, z: Array, by: float, pairs: Indices, rows: Indices, w
                 out[index(high), i] += flow
                 out[index(low), i] -= flow
         first = end
-
-
-@bare_kernel
-def curvature_drift(old: Array, new: Array, weights: Array, stride: int) -> float:
-    """The share of the curvature that has moved between two sets of residuals, from 0 to 1."""
-    moved, total = 0.0, 1e-300
-    for k in range(len(new)):
-        for step in range((len(weights) + stride - 1) // stride):
-            i = index(step * stride)
-            inverse, before, after = 1.0 / (weights[i] + 1e-300), abs(old[k, i]), abs(new[k, i])
-            before, after = before * (1.0 - before * inverse), after * (1.0 - after * inverse)
-            moved += abs(before - after)
-            total += before if before > after else after
-    return moved / total
-
-
-def drift(objective: Objective, old: Array, new: Array) -> float:
-    """`curvature_drift` on a few hundred rows, or on enough to hold some of a rare class."""
-    stride = 1 + int(objective.n_samples * min(objective.null_cost, 1.0)) // PROBE_ROWS
-    return curvature_drift(old, new, objective.loss.weights, stride)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from logitbench.auto.parts import Part, Restriction
+from logitbench.auto.parts import Merged, Part, Restriction
 from logitbench.auto.repeats import without_repeats
 from logitbench.kernels import Array
 from logitbench.problem import Centring, Objective
@@ -21,7 +21,9 @@ class Simplified:
         problem = without_repeats(
             _in_best_storage(objective, is_path=weakest is not None), weakest is not None
         )
-        self.columns = _without_idle_columns(problem, weakest)
+        self.columns = (
+            Merged(problem) if _gains_from_merging(problem) else _without_idle_columns(problem, weakest)
+        )
         self.centring = Centring(self.columns.objective)
         self.problem = self.centring.problem
         self.is_centred = self.problem is not self.columns.objective
@@ -46,17 +48,23 @@ def _in_best_storage(objective: Objective, is_path: bool) -> Objective:
     return objective.on(design.laid_out(by_rows=True))
 
 
+def _gains_from_merging(objective: Objective) -> bool:
+    """With two classes, the copy of X would take as long as it saves."""
+    has_rare_columns = objective.is_sparse and 0 < objective.nnz < SPARSE_COLUMN * objective.n_features
+    return has_rare_columns and objective.penalty == "l2" and objective.n_outputs > 1
+
+
 def _without_idle_columns(objective: Objective, weakest: float | None) -> Part:
     """A residual is never larger than its row's weight. So where even weights @ |x| is not above the l1
     strength, as in an empty column, the coefficient is zero at the optimum."""
     if not objective.is_sparse:
         return Part(objective)
-    design = objective.design
+    design, largest = objective.design, objective.design.largest
     if weakest and objective.l1:
         sizes = design.cut(abs(design.matrix)).transposed_times(objective.loss.weights[None])[0]
         columns = np.flatnonzero(~(sizes <= weakest * objective.l1_ratio))
     elif objective.nnz < SPARSE_COLUMN * objective.n_features:
-        columns = np.flatnonzero(design.largest)
+        columns = np.flatnonzero(largest)
     else:
         return Part(objective)
     is_worth_it = 0 < len(columns) < (1 - IDLE_SHARE) * objective.n_features

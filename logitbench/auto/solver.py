@@ -8,7 +8,7 @@ import numpy as np
 from logitbench.auto.candidates import Candidates, Solution
 from logitbench.auto.lbfgs import PreconditionedLbfgs
 from logitbench.auto.many_classes import ManyClasses
-from logitbench.auto.method import Method, Step
+from logitbench.auto.method import Aim, Method, Step
 from logitbench.auto.newton import SampledNewton
 from logitbench.auto.parts import Part, Restriction, RowSpace
 from logitbench.auto.plan import MethodName, methods_for, plan_for
@@ -64,7 +64,7 @@ class Solver:
             name.endswith("newton"),
         )
 
-    def steps(self, objective: Objective, start: Array, aim: float) -> Iterator[Step]:
+    def steps(self, objective: Objective, start: Array, aim: Aim) -> Iterator[Step]:
         """Those of the methods in turn, on the part at some strength. The last is always final."""
         latest = Step(start, objective.null_cost)
         while True:
@@ -78,7 +78,7 @@ class Solver:
                 return
             self._next_method()
 
-    def settle(self, solutions: list[Solution], width: float, aim: float) -> Iterator[None]:
+    def settle(self, solutions: list[Solution], width: float, aim: Aim) -> Iterator[None]:
         """Improve the solutions, in rounds, until each is proven to be within `width` or has stopped gaining.
 
         Pauses after each step and each proof.
@@ -91,7 +91,7 @@ class Solver:
             before, growth = max(solution.width for solution in solutions), self._grow(solutions)
             is_early = bool(growth and growth.is_early and self.working_set)
             if not growth and before < inf and any(solution.steps for solution in solutions):
-                aim *= TIGHTER
+                aim = aim.tighter(TIGHTER)
                 if failures or before > FAR_SHORT * width:
                     self.method.distrust()
             rough = (
@@ -99,7 +99,7 @@ class Solver:
                 if is_early
                 else 0.0
             )
-            yield from self._round(solutions, max(aim, rough), width)
+            yield from self._round(solutions, aim.at_least(rough), width)
             after = max(solution.width for solution in solutions)
             if not isfinite(after):
                 return
@@ -107,7 +107,7 @@ class Solver:
             if not (is_early or growth) or not self.working_set:  # only a more careful proof can help these
                 solutions = [solution for solution in solutions if solution.rounding < width]
 
-    def _round(self, solutions: list[Solution], aim: float, width: float) -> Iterator[None]:
+    def _round(self, solutions: list[Solution], aim: Aim, width: float) -> Iterator[None]:
         candidates = Candidates(self.part, len(solutions))
         for solution in solutions:
             objective = self.part.objective.with_penalty(solution.alpha, self.whole.l1_ratio)
@@ -139,9 +139,17 @@ class Solver:
         known = [one for one in solutions if one.correlations is not None or not has_started]
         slopes = [np.abs(self.correlations(one)) / (one.alpha * self.whole.l1_ratio) for one in known]
         slopes = slopes or [np.zeros((self.whole.n_outputs, self.whole.n_features))]
-        return self.cover(slopes[0] if len(slopes) == 1 else np.fmax.reduce(slopes), solutions)
+        return self._cover(slopes[0] if len(slopes) == 1 else np.fmax.reduce(slopes), solutions)
 
-    def cover(self, slopes: Array, solutions: list[Solution]) -> Growth | None:
+    def foresee(self, earlier: Solution, last: Solution, alpha: float) -> None:
+        """Make the working set hold the columns that seem about to enter on the way to a weaker `alpha`."""
+        ahead = self.correlations(last)
+        if earlier is not last:  # a correlation changes about linearly with alpha
+            distance = (last.alpha - alpha) / (earlier.alpha - last.alpha)
+            ahead = ahead + distance * (ahead - self.correlations(earlier))
+        self._cover(np.abs(ahead) / (alpha * self.whole.l1_ratio), [last])
+
+    def _cover(self, slopes: Array, solutions: list[Solution]) -> Growth | None:
         """Make the working set hold what the solutions use, and the columns whose slopes want them in."""
         assert self.working_set
         is_used = np.zeros(self.whole.size, bool)

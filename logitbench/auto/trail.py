@@ -4,7 +4,9 @@ Both w and the loss's gradient are taken as polynomials in log alpha. A method w
 which entries enter or leave on the way.
 """
 
-from math import inf, log
+from bisect import bisect
+from math import log
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,93 +15,89 @@ from logitbench.auto.solver import Solver
 from logitbench.kernels import Array
 from logitbench.problem import Objective
 
-LENGTH = 3
+LENGTH = 3  # solutions that a prediction rests on
 SMOOTH_STEP = 0.75  # in log alpha: over longer steps a line predicts better than a parabola
 REACH = 3.0  # times the spacing of the solutions: further ahead they predict nothing
+
+
+class Mark(NamedTuple):
+    at: float  # -log alpha, which grows along the path
+    w: Array
+    loss_gradient: Array
+    cost: float
 
 
 class Trail:
     def __init__(self, solver: Solver) -> None:
         self._solver, self._part = solver, solver.part
-        self._proven: list[Solution] = []
-        self._ws: list[Array] = []
-        self._vectors = np.empty((LENGTH, 0))  # each row holds a w in the part, and the loss's gradient there
-        self.logs: list[float] = []  # of the strengths
-        self.sizes: list[float] = []  # the penalty at each, divided by alpha
-        self.last_cost = inf
+        self.marks: list[Mark] = []  # strongest first
 
-    @property
-    def last_w(self) -> Array:
-        return self._ws[-1]
-
-    @property
-    def last_proven(self) -> Solution:
-        return self._proven[-1]
-
-    def take(self, proven: list[Solution]) -> None:
-        self._proven = [*self._proven, *proven[-LENGTH:]][-LENGTH:]
-
-    def prepare(self, weakest: float) -> None:
-        """Make the working set hold the columns that seem about to enter, and move the trail into it."""
-        solver, whole, first, last = self._solver, self._solver.whole, self._proven[0], self._proven[-1]
-        if solver.working_set:
-            ahead = solver.correlations(last)
-            if first is not last:  # a correlation changes about linearly with alpha
-                distance = (last.alpha - weakest) / (first.alpha - last.alpha)
-                ahead = ahead + distance * (ahead - solver.correlations(first))
-            solver.cover(np.abs(ahead) / (weakest * whole.l1_ratio), [last])
-        is_current = list(map(id, self._ws)) == [id(solution.w) for solution in self._proven]
-        if self._part is solver.part and is_current:
+    def rest_on(self, proven: list[Solution]) -> None:
+        """Hold just these solutions, in the solver's present part."""
+        solver, whole = self._solver, self._solver.whole
+        if self._part is solver.part and [id(mark.w) for mark in self.marks] == [id(one.w) for one in proven]:
             return
-        self._part, self.logs, self.sizes, self._ws = solver.part, [], [], []
-        self._vectors = np.zeros((LENGTH, 2 * solver.part.objective.size))
-        for solution in self._proven:
+        self._part, self.marks = solver.part, []
+        for solution in proven:
             objective = solver.part.objective.with_penalty(solution.alpha, whole.l1_ratio)
             gradient = solver.part.narrow(whole.pack(solver.correlations(solution)))
-            self.push(objective, solver.in_part(solution), gradient, solution.cost)
+            self.add(objective, solver.in_part(solution), gradient, solution.cost)
 
-    def push(self, objective: Objective, w: Array, loss_gradient: Array | None, cost: float) -> None:
-        vectors, kept, self.last_cost = self._vectors, slice(1 - LENGTH, None), cost
-        vectors[:-1] = vectors[1:]
-        vectors[-1, : len(w)] = w
-        if loss_gradient is not None:
-            vectors[-1, len(w) :] = loss_gradient
-        self.logs, self._ws = [*self.logs[kept], log(objective.alpha)], [*self._ws[kept], w]
-        self.sizes = [*self.sizes[kept], sum(objective.regulariser.parts(w)) / objective.alpha]
+    def add(self, objective: Objective, w: Array, loss_gradient: Array | None, cost: float) -> None:
+        gradient = np.zeros_like(w) if loss_gradient is None else loss_gradient
+        place = self._place(objective.alpha)
+        self.marks.insert(place, Mark(-log(objective.alpha), w, gradient, cost))
 
-    def ahead(self, objective: Objective) -> Array:
-        """A start at a weaker strength."""
-        logs, at = self.logs, log(objective.alpha)
-        if len(logs) > 1 and not logs[-1] - at < REACH * (logs[-2] - logs[-1]):
-            logs = logs[-1:]
-        elif len(logs) > 2 and not logs[-1] - at < min(SMOOTH_STEP, REACH * (logs[0] - logs[1])):
-            logs = logs[-2:]
-        guess, size = np.dot(_lagrange(logs, at), self._vectors), objective.size
-        return self._solver.method.predict(objective, guess[:size], guess[size:], self.last_w)
+    def forget(self) -> None:
+        """All but the solutions that predict the next."""
+        del self.marks[:-LENGTH]
 
-    def between(self, alphas: list[float]) -> list[Array]:
-        """Solutions at strengths between the last two."""
-        objective, method, size = self._part.objective, self._solver.method, self._part.objective.size
-        guesses = np.dot([_lagrange(self.logs, log(alpha)) for alpha in alphas], self._vectors)
-        signs = np.sign(self._vectors[-len(self.logs) :, : objective.n_coefficients if objective.l1 else 0])
+    def before(self, alpha: float) -> Mark:
+        """The nearest solution at a stronger penalty."""
+        return self.marks[self._place(alpha) - 1]
+
+    def _place(self, alpha: float) -> int:
+        return bisect(self.marks, -log(alpha), key=lambda mark: mark.at)
+
+    def start(self, objective: Objective, enough: float) -> Array:
+        """A guess at the solution at any strength."""
+        marks, at = self.marks[-LENGTH:], -log(objective.alpha)
+        last = marks[-1]
+        if at < last.at:
+            return self.between([objective.alpha], enough)[0]
+        if len(marks) > 1 and not at - last.at < REACH * (last.at - marks[-2].at):
+            marks = marks[-1:]
+        elif len(marks) > 2 and not at - last.at < min(SMOOTH_STEP, REACH * (marks[1].at - marks[0].at)):
+            marks = marks[-2:]
+        shares = np.array(_lagrange(marks, at))
+        w, gradient = (
+            shares.dot([mark.w for mark in marks]),
+            shares.dot([mark.loss_gradient for mark in marks]),
+        )
+        return self._solver.method.predict(objective, w, gradient, last.w, enough)
+
+    def between(self, alphas: list[float], enough: float) -> Array:
+        """Solutions at strengths that lie between the same two marks."""
+        objective, place = self._part.objective, self._place(alphas[0])
+        marks = self.marks[max(place - 2, 0) : place + 2]
+        shares = np.array([_lagrange(marks, -log(alpha)) for alpha in alphas])
+        ws = np.array([mark.w for mark in marks])
+        guesses, signs = shares.dot(ws), np.sign(ws[:, : objective.n_coefficients if objective.l1 else 0])
         if not np.count_nonzero(signs - signs[0]):
-            return list(guesses[:, :size])
-        is_used = np.ones(size, bool)
-        is_used[: objective.n_coefficients] = np.logical_or(signs[-1], signs[-2])
-        return [
-            method.interpolate(
-                objective.with_penalty(alpha, objective.l1_ratio), guess[:size], guess[size:], nearest
-            )
-            for alpha, guess, nearest in zip(alphas, guesses, guesses[:, :size] * is_used, strict=True)
-        ]
+            return guesses
+        nearest = guesses * np.logical_or(self.marks[place - 1].w, self.marks[place].w)
+        gradients = shares.dot([mark.loss_gradient for mark in marks])
+        self._solver.method.interpolate(objective, np.array(alphas), guesses, gradients, nearest, enough)
+        return nearest
 
 
-def _lagrange(logs: list[float], at: float) -> tuple[float, float, float]:
-    """The weights of the last values, which lie at `logs`, in their polynomial's value at `at`."""
-    if len(logs) == 1:
-        return 0.0, 0.0, 1.0
-    b, c = logs[-2] - at, logs[-1] - at
-    if len(logs) == 2:
-        return 0.0, c / (c - b), b / (b - c)
-    a = logs[0] - at
-    return b * c / ((a - b) * (a - c)), a * c / ((b - a) * (b - c)), a * b / ((c - a) * (c - b))
+def _lagrange(marks: list[Mark], at: float) -> list[float]:
+    """The weights of the marks' values in the value of their polynomial at `at`."""
+    weights = []
+    for own in marks:
+        weight = 1.0
+        for other in marks:
+            if other is not own:
+                weight *= (at - other.at) / (own.at - other.at)
+        weights.append(weight)
+    return weights

@@ -17,14 +17,17 @@ from logitbench.problem import Objective
 ROUNDING = 4.4e-16  # of a sum of products, as a share of the sum of their sizes
 
 
-class Bounds(NamedTuple):
-    lower: Array
+class DualPoint(NamedTuple):
+    alpha: float
+    lower: float  # the bound that it proves; NaN if X is not finite
+    flows: Array  # up to their signs and `shares`, weight * the probability of each wrong class
+    shares: Array
     correlations: Array  # near the optimum, these are the loss's gradient by the coefficients
-    errors: Array  # times a column's largest |x|, a bound on the rounding error of its correlation
+    error: float  # times a column's largest |x|, a bound on the rounding error of its correlation
 
 
-def dual_bounds(objective: Objective, alphas: Array, duals: Array) -> Bounds:
-    """A bound for each strength, from a stack of candidate residuals, which is overwritten."""
+def dual_bounds(objective: Objective, alphas: Array, duals: Array) -> list[DualPoint]:
+    """A dual point for each strength, from a stack of candidate residuals, which is overwritten."""
     count, outputs = len(duals), objective.n_outputs
     shares, flowing = balance(objective, duals)
     parts = (
@@ -38,7 +41,8 @@ def dual_bounds(objective: Objective, alphas: Array, duals: Array) -> Bounds:
     lower = np.empty(count)
     _conjugates(lower, shares, correlations, objective.design.largest, errors, alphas, objective.l1_ratio)
     lower = objective.loss.entropies(duals, shares) - lower
-    return Bounds(np.fmax(lower, 0.0), correlations, errors)  # F is never negative; this also turns NaN away
+    columns = alphas.tolist(), lower.tolist(), duals, shares, correlations, errors.tolist()
+    return list(map(DualPoint._make, zip(*columns, strict=True)))
 
 
 def bound_from(objective: Objective, duals: Array, shares: Array, sizes: Array) -> float:

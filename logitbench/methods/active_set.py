@@ -14,21 +14,30 @@ MAX_ROUNDS = 30
 EDITS_SHARE = 12  # once one non-zero in this many has changed, a new factor is cheaper than edits
 SWEEPS_SHARE = 25  # a factorisation costs about one sweep for this many entries
 LEAST_SWEEPS = 4
+FEW_EDITS = 16  # of the factor: they cost less than sweeping to a rough answer
+STRETCH = 1.3  # over-relaxation, which saves about a third of the sweeps
+SETTLED_SIGNS = 100  # once a sweep changes no more than one sign in this many, Newton's method takes over
 VIOLATION = 1 + 1e-12  # of l1: a zero with a slope beyond it must move
 
 
 @inlined
-def _sweep(hessian: Array, slopes: Array, x: Array, l1: float, penalised: int, only_zeros: bool) -> float:
-    """Minimise over each entry in turn, intercepts first. Returns the gain."""
-    gain, size = 0.0, len(hessian)
+def _sweep(
+    hessian: Array, slopes: Array, x: Array, l1: float, penalised: int, only_zeros: bool, stretch: float
+) -> tuple[float, int]:
+    """Minimise over each entry in turn, intercepts first, and go `stretch` times as far.
+
+    Returns the gain, and how many signs have changed.
+    """
+    gain, turned, size = 0.0, 0, len(hessian)
     for a in range(size - 1, -1, -1):
         if (x[a] == 0.0 and abs(slopes[a]) > VIOLATION * l1) or (x[a] != 0.0 and not only_zeros):
-            curvature = hessian[a, a]
+            curvature = hessian[a, a] / stretch
             target = soft_threshold(x[a] - slopes[a] / curvature, l1 / curvature if a < penalised else 0.0)
+            turned += 1 if sign(target) != sign(x[a]) else 0
             change, x[a] = target - x[a], target
             add_span(slopes, 0, change, hessian, a * size, size)
-            gain += 0.5 * curvature * change * change
-    return gain
+            gain += (curvature - 0.5 * hessian[a, a]) * change * change
+    return gain, turned
 
 
 @inlined
@@ -114,10 +123,12 @@ def descend(
     l1: float,
     penalised: int,
     accuracy: float,
+    enough: float,
 ) -> float:
     """room[0] holds the slopes at room[5], and x starts at room[4]. On return the slopes are those at x.
 
-    `accuracy` is the share of the gain that it may miss if that saves a factorisation. Returns the work done.
+    If that saves work on the factor, it may miss the share `accuracy` of the gain, or the amount `enough`.
+    Returns the work done.
     """
     slopes, spare, x, known_at = room[0], room[3], room[4], room[5]
     size, work, total = len(hessian), 0.0, 0.0
@@ -134,13 +145,18 @@ def descend(
         if attempt == MAX_ROUNDS or (attempt > 0 and violators == 0):
             break
         is_anew = (edits + violators - 2) * EDITS_SHARE > support
-        gain, sweeps_all = 0.0, is_anew or (accuracy > 0.0 and attempt == 0)
+        is_rough = (accuracy > 0.0 or enough > 0.0) and attempt == 0
+        gain, sweeps_all = 0.0, is_anew or (is_rough and edits + violators > FEW_EDITS)
         for sweep in range(LEAST_SWEEPS + support // SWEEPS_SHARE if sweeps_all else 1):
-            previous, gain = gain, _sweep(hessian, slopes, x, l1, penalised, not sweeps_all)
+            previous, stretch = gain, STRETCH if sweep > 0 else 1.0
+            gain, turned = _sweep(hessian, slopes, x, l1, penalised, not sweeps_all, stretch)
             total, work = total + gain, work + size * (support + violators if sweeps_all else violators)
             # If gains fall geometrically, gain^2 / (previous - gain) is still to come.
-            if sweep > 0 and gain <= accuracy * total and gain * gain <= accuracy * total * (previous - gain):
+            allowed = accuracy * total + enough
+            if sweep > 0 and gain <= allowed and gain * gain <= allowed * (previous - gain):
                 return work
+            if not is_rough and sweep > 0 and turned * SETTLED_SIGNS <= support:
+                break
         needed = used[0]
         for a in range(size):
             known_at[a] = x[a]

@@ -1,30 +1,17 @@
 """The loss's quadratic model, with its Hessian H as a matrix, and its minimum with the penalty added."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotrs
 
-from logitbench.kernels import Array, Indices, bare_kernel
-from logitbench.kernels.blas import lapack_arguments
-from logitbench.kernels.pointwise import sign, soft_threshold
+from logitbench.kernels import Array, Indices
 from logitbench.methods import active_set
 from logitbench.methods.cholesky import LEAST_DAMPING, MORE_DAMPING, MOST_DAMPING
+from logitbench.methods.minimising import active_set_arrays, minimise, minimise_each
 from logitbench.problem import Objective
 
-SPARE_SLOTS = 16  # for entries that come back after they were removed from the factor
 STALE_L2 = 0.1  # of the least pivot: so small a change in the l2 term is not worth a new factor
-
-
-ActiveSet = tuple[Array, Array, Indices, Indices, Indices, Indices, Array]
-
-
-def active_set_arrays(hessian: Array) -> ActiveSet:
-    """The first arguments of `active_set.descend`, with the factor's still to be set."""
-    room = len(hessian) + SPARE_SLOTS
-    order, slots, used = np.empty(room, np.intp), np.empty(room, np.intp), np.empty(1, np.intp)
-    return hessian, np.empty((room, room)), order, slots, used, lapack_arguments(), np.empty((6, room))
 
 
 class Minimum(NamedTuple):
@@ -49,13 +36,19 @@ class QuadraticModel:
 
     @staticmethod
     def of(objective: Objective, hessian: Array, entries: Indices) -> "QuadraticModel":
-        return (_WithL1 if objective.l1 else _Smooth)(objective, hessian, entries)
+        return (WithL1 if objective.l1 else _Smooth)(objective, hessian, entries)
 
     def minimum(
-        self, objective: Objective, w: Array, loss_gradient: Array, start: Array, accuracy: float = 0.0
+        self,
+        objective: Objective,
+        w: Array,
+        loss_gradient: Array,
+        start: Array,
+        accuracy: float = 0.0,
+        enough: float = 0.0,
     ) -> Minimum:
         """Of the model that has `loss_gradient` at w. Under l1 the search begins at `start`, and may miss the
-        share `accuracy` of the gain."""
+        share `accuracy` of the gain, plus `enough`."""
         raise NotImplementedError
 
     def solve(self, vector: Array) -> Array:
@@ -74,7 +67,13 @@ class _Smooth(QuadraticModel):
     _factor: Array | None = None
 
     def minimum(
-        self, objective: Objective, w: Array, loss_gradient: Array, start: Array, accuracy: float = 0.0
+        self,
+        objective: Objective,
+        w: Array,
+        loss_gradient: Array,
+        start: Array,
+        accuracy: float = 0.0,
+        enough: float = 0.0,
     ) -> Minimum:
         if self._factor is None or self._is_stale(objective.l2):
             self._add_l2(objective.l2)
@@ -102,12 +101,12 @@ class _Smooth(QuadraticModel):
         self._factor, self._least_pivot = factor, pivots[pivots.argmin()] ** 2
 
 
-class _WithL1(QuadraticModel):
+class WithL1(QuadraticModel):
     def __init__(self, objective: Objective, hessian: Array, entries: Indices) -> None:
         super().__init__(objective, hessian, entries)
         arrays = active_set_arrays(hessian)
         _, self._factor, self._order, self._slots, self._used, _, self._room = arrays
-        self._descend = partial(active_set.descend, *arrays)
+        self._arrays = arrays
         self._forget_factor()
 
     def _forget_factor(self) -> None:
@@ -115,7 +114,13 @@ class _WithL1(QuadraticModel):
         self._used[0] = 0
 
     def minimum(
-        self, objective: Objective, w: Array, loss_gradient: Array, start: Array, accuracy: float = 0.0
+        self,
+        objective: Objective,
+        w: Array,
+        loss_gradient: Array,
+        start: Array,
+        accuracy: float = 0.0,
+        enough: float = 0.0,
     ) -> Minimum:
         l1, l2, count = objective.regulariser
         if l2 != self._l2:
@@ -124,12 +129,26 @@ class _WithL1(QuadraticModel):
                 self._add_l2(l2)
                 self._forget_factor()
         target, at_target = start.copy(), loss_gradient.copy()
-        gather(self._room, self.entries, w, loss_gradient, start, l2, self._penalised)
-        self._meter.work += self._descend(l1, self._penalised, accuracy)
-        gain, violation, outside, keeps_signs = scatter(
-            target, at_target, self._room, self.entries, w, l1, l2, count
+        gain, violation, outside, keeps_signs, work = minimise(
+            target, at_target, w, self.entries, self._arrays, l1, l2, count, accuracy, enough
         )
+        self._meter.work += work
         return Minimum(target, at_target, gain, violation, outside, keeps_signs)
+
+    def minima(
+        self,
+        objective: Objective,
+        alphas: Array,
+        ws: Array,
+        loss_gradients: Array,
+        starts: Array,
+        enough: float,
+    ) -> None:
+        """`minimum` at several strengths, with a row for each. The starts become the answers."""
+        ratio, count = objective.l1_ratio, objective.n_coefficients
+        self._meter.work += minimise_each(
+            starts, loss_gradients, ws, self.entries, self._arrays, alphas, ratio, count, enough
+        )
 
     def solve(self, vector: Array) -> Array:
         out = vector.copy()
@@ -137,38 +156,3 @@ class _WithL1(QuadraticModel):
             self._factor, self._order, self._used[0], self.entries, out, self._room[3]
         )
         return out
-
-
-@bare_kernel
-def gather(
-    room: Array, entries: Indices, w: Array, loss_gradient: Array, start: Array, l2: float, penalised: int
-) -> None:
-    """Lay the problem out as `active_set.descend` takes it."""
-    for a in range(len(entries)):
-        j = entries[a]
-        room[0, a] = loss_gradient[j] + (l2 * w[j] if a < penalised else 0.0)
-        room[4, a], room[5, a] = start[j], w[j]
-
-
-@bare_kernel
-def scatter(
-    target: Array, gradient: Array, room: Array, entries: Indices, w: Array, l1: float, l2: float, count: int
-) -> tuple[float, float, float, bool]:
-    """Write the answer over the start and the loss's gradient at w. Returns the rest of a `Minimum`."""
-    gain, violation, outside = 0.0, 0.0, -np.inf
-    keeps_signs, a = True, 0
-    for j in range(len(w)):
-        own_l1, own_l2 = (l1, l2) if j < count else (0.0, 0.0)
-        if a < len(entries) and entries[a] == j:
-            x, slope = room[4, a], room[0, a]
-            keeps_signs &= j >= count or sign(x) == sign(w[j])
-            # The mean of the slopes at both ends gives a quadratic's change exactly.
-            gain -= 0.5 * (gradient[j] + own_l2 * w[j] + slope) * (x - w[j]) + own_l1 * (abs(x) - abs(w[j]))
-            left = abs(slope + own_l1 * sign(x) if x != 0.0 else soft_threshold(slope, own_l1))
-            violation = left if left > violation else violation
-            target[j], gradient[j] = x, slope - own_l2 * x
-            a += 1
-        else:
-            left = abs(gradient[j]) - l1 if target[j] == 0.0 else np.inf
-            outside = left if left > outside else outside
-    return gain, violation, outside, keeps_signs

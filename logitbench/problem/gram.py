@@ -10,11 +10,13 @@ Terms come sorted by their outputs: each line of `pairs` holds k, l and where th
 import numpy as np
 
 from logitbench.kernels import Array, Indices, bare_kernel, index, inlined
-from logitbench.kernels.simd import prefetch, width
+from logitbench.kernels.simd import load, multiply_add, prefetch, repeat, store, width
+from logitbench.kernels.vectors import add_span
 from logitbench.problem.dense import add_tile
 
 SINGLE_FLOOR = 1e-15  # the square of a smaller root would be subnormal in single precision, and slow
 NOISE = 1e-14  # of the offset's square: curvature above its rounding error keeps a constant column still
+TILE = 8  # rows and columns that are mirrored at a time
 AHEAD = 4  # sampled rows are fetched this early, since the processor cannot foresee them
 
 
@@ -46,8 +48,12 @@ def _scale_rows(
         for j in range(0, p if term + AHEAD < len(rows) else 0, 64 // X.itemsize):
             prefetch(X, rows[term + AHEAD] * p + j)
         if size == p:
-            for j in range(size):
-                block[at, j] = root * (X[i, j] - origin[j])
+            by, minus, zero = repeat(origin, root), repeat(origin, -1.0), repeat(origin, 0.0)
+            for j in range(0, p, width(origin)):
+                x = multiply_add(
+                    minus, load(origin, origin, j, p - j), load(origin, X, rows[term] * p + j, p - j)
+                )
+                store(block, (term - first) * block.shape[1] + j, p - j, multiply_add(by, x, zero))
         else:
             for j in range(size):
                 block[at, j] = root * (X[i, index(columns[j])] - origin[index(columns[j])])
@@ -147,26 +153,30 @@ def sparse_terms(
 
 
 @bare_kernel
-def finish(out: Array, halves: Array, origin: Array, intercepts: Indices, damping: float) -> None:
+def finish(
+    out: Array, halves: Array, origin: Array, intercepts: Indices, ends: Indices, damping: float
+) -> None:
     """out = T'(H + damping * diag H)T, for the H in `halves`.
 
     T takes a step to the coordinates of the centred columns: it adds origin * coefficient to the intercept.
     `intercepts` has the place of each coefficient's own intercept, and is empty if nothing was centred.
+    `ends` says where each output's coefficients end.
     """
     size = len(out)
-    for top in range(0, size, 16):
-        for b in range(top, size):
-            for a in range(top, top + 16 if top + 16 < b else b):
-                out[index(a), index(b)] = out[index(b), index(a)] = (
-                    halves[index(a), index(b)] + halves[index(b), index(a)]
-                )
+    for top in range(0, size, TILE):
+        for left in range(top, size, TILE):
+            for a in range(index(top), index(top + TILE if top + TILE < size else size)):
+                for b in range(index(left), index(left + TILE if left + TILE < size else size)):
+                    out[a, b] = out[b, a] = halves[a, b] + halves[b, a]
     for a in range(size):
         out[a, a] = (1.0 + damping) * halves[a, a]
-    for a in range(len(intercepts)):
-        own, shift = intercepts[a], origin[a]
-        out[a, a] += NOISE * shift * shift * out[own, own]
-        for b in range(size):
-            out[a, b] += shift * out[own, b]
-    for a in range(size):
-        for b in range(len(intercepts)):
-            out[a, b] += origin[b] * out[a, index(intercepts[b])]
+    for a in range(size if len(intercepts) else 0):  # the intercepts come last, so their rows are still H's
+        if a < len(intercepts):
+            own, shift = intercepts[a], origin[a]
+            out[a, a] += NOISE * shift * shift * out[own, own]
+            add_span(out, a * size, shift, out, own * size, size)
+        first = 0
+        while first < len(intercepts):  # the coefficients of one output at a time
+            stop = ends[intercepts[first] - len(intercepts)]
+            add_span(out, a * size + first, out[a, intercepts[first]], origin, first, stop - first)
+            first = stop

@@ -96,7 +96,8 @@ def hessian_from(
         design.meter.work += work
         add_in_parts(work / speed, len(some.rows), add, halves, some)
     out = np.empty((size, size))
-    gram.finish(out, halves, origin[columns[:centred]], places[outputs[:centred], -1], damping)
+    ends = outputs[:centred].searchsorted(np.arange(objective.n_outputs), "right")
+    gram.finish(out, halves, origin[columns[:centred]], places[outputs[:centred], -1], ends, damping)
     return out
 
 

@@ -83,7 +83,7 @@ def test_a_bound_allows_for_the_rounding_of_its_correlations():
     X, y = np.array([[1e17], [1.0], [-1e17], [0.0]]), np.array([0, 0, 0, 1])
     objective = lb.Objective(X, y, alpha=1e-3, l1_ratio=1, fit_intercept=False)
     duals = np.array([[[0.125, 0.125, 0.125, -0.125]]])
-    assert dual_bounds(objective, np.array([1e-3]), duals).lower[0] < 1e-2
+    assert dual_bounds(objective, np.array([1e-3]), duals)[0].lower < 1e-2
 
 
 @pytest.mark.parametrize("classes", [2, 4])
@@ -96,7 +96,8 @@ def test_any_candidate_gives_a_true_bound(classes, l1_ratio):
         np.random.default_rng(0).normal(size=(40, objective.n_outputs, 100))
         * np.geomspace(1e-10, 1, 40)[:, None, None]
     )
-    bounds = dual_bounds(objective, np.full(40, 0.03), objective.at(optimum.w).residuals + noise).lower
+    points = dual_bounds(objective, np.full(40, 0.03), objective.at(optimum.w).residuals + noise)
+    bounds = np.array([point.lower for point in points])
     assert bounds.max() <= optimum.cost + 1e-14
     assert bounds[0] > optimum.cost - 1e-6
 
@@ -130,6 +131,10 @@ def test_thin_sparse_data_with_next_to_no_penalty_gets_a_tight_gap(seed, setting
 
 
 @pytest.mark.filterwarnings("error")
+def test_a_weak_lasso_with_a_few_columns_of_little_curvature_is_proven():
+    assert verdict(hard_case(5345)).outcome == "proven"
+
+
 def test_class_weights_on_tall_data():
     X, y = gaussian(10_000, 200)
     ours = lb.LogitClassifier(class_weight={0: 1, 1: 20}).fit(X, y)
