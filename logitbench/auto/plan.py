@@ -71,7 +71,7 @@ def methods_for(objective: Objective, entries: int, strengths: int) -> tuple[Met
 
 
 def _most_reuse(objective: Objective) -> float:
-    """How many times its price a Hessian is worth along a path. That depends on how well the other methods use
+    """How many times its price a Hessian is worth along a path. It depends on how well the other methods use
     a good start: badly with several outputs under l1, and on a dense elastic net."""
     if not objective.l1:
         return SMOOTH_REUSE
