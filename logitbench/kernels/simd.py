@@ -76,12 +76,6 @@ def width(typing: Any, like: Any) -> Any:
 
 
 @_operation
-def value_bytes(typing: Any, array: Any) -> Any:
-    """`array.itemsize`, but known to the compiler."""
-    return types.intp(array), lambda context, *_: context.get_constant(types.intp, array.dtype.bitwidth // 8)
-
-
-@_operation
 def repeat(typing: Any, like: Any, value: Any) -> Any:
     """`value` in every lane."""
     lanes = Lanes(like.dtype)

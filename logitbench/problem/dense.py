@@ -13,15 +13,12 @@ from logitbench.kernels.simd import (
     prefetch,
     repeat,
     store,
-    value_bytes,
     width,
 )
 
 TILE_ROWS, AHEAD = 16, 6
-SHORT_ROW = 32  # values
-LINE_BYTES = 64
+CACHED_VALUES = 4000  # of X, which stay in the fastest cache while they are read in strips
 
-Four = tuple[float, float, float, float]
 FourRows = tuple[int, int, int, int]
 
 
@@ -40,22 +37,6 @@ def four_dots(like: Array, X: Array, rows: FourRows, coef: Array, k: int) -> Any
 
 
 @inlined
-def add_four_rows(out: Array, k: int, X: Array, rows: FourRows, by: Four, ahead: int) -> None:
-    """out[k] += by @ X[rows]. Meanwhile it fetches the four rows from `ahead` on."""
-    p = X.shape[1]
-    a, b, c, d = repeat(out, by[0]), repeat(out, by[1]), repeat(out, by[2]), repeat(out, by[3])
-    for j in range(0, p, width(out)):
-        for line in range(0, 4 * width(out), LINE_BYTES // value_bytes(X)):
-            prefetch(X, ahead * p + 4 * j + line)
-        sums = load(out, out, k * p + j, p - j)
-        sums = multiply_add(load(out, X, rows[0] * p + j, p - j), a, sums)
-        sums = multiply_add(load(out, X, rows[1] * p + j, p - j), b, sums)
-        sums = multiply_add(load(out, X, rows[2] * p + j, p - j), c, sums)
-        sums = multiply_add(load(out, X, rows[3] * p + j, p - j), d, sums)
-        store(out, k * p + j, p - j, sums)
-
-
-@inlined
 def four_from(first: int, stop: int) -> FourRows:
     """Four positions in a row. Past `stop` the last one is repeated."""
     last = stop - 1
@@ -65,39 +46,21 @@ def four_from(first: int, stop: int) -> FourRows:
 
 
 @inlined
-def four_values(values: Array, k: int, first: int, stop: int) -> Four:
-    """values[k, first:first + 4], with zeros past `stop`"""
-    row = index(k)
-    return (
-        float(values[row, index(first)]) + 0.0,
-        values[row, index(first + 1)] if first + 1 < stop else 0.0,
-        values[row, index(first + 2)] if first + 2 < stop else 0.0,
-        values[row, index(first + 3)] if first + 3 < stop else 0.0,
-    )
-
-
-@inlined
 def add_rows(out: Array, k: int, X: Array, by: Array, top: int, bottom: int) -> None:
-    """out[k] += by[k, top:bottom] @ X[top:bottom]"""
-    p = X.shape[1]
-    if p > SHORT_ROW:
-        for first in range(top, bottom, 4):
-            four = four_values(by, k, first, bottom)
-            add_four_rows(out, k, X, four_from(first, bottom), four, first + bottom - top)
-        return
-    # Short rows would wait for each other's stores, so their sums stay in registers.
-    one, whole = repeat(out, 1.0), bottom - (bottom - top) % 4
-    for j in range(0, p, width(out)):
-        a, left = load(out, out, k * p + j, p - j), p - j
-        b = c = d = repeat(out, 0.0)
-        for i in range(top, whole, 4):
-            a = multiply_add(load(out, X, i * p + j, left), repeat(out, by[index(k), index(i)]), a)
-            b = multiply_add(load(out, X, (i + 1) * p + j, left), repeat(out, by[index(k), index(i + 1)]), b)
-            c = multiply_add(load(out, X, (i + 2) * p + j, left), repeat(out, by[index(k), index(i + 2)]), c)
-            d = multiply_add(load(out, X, (i + 3) * p + j, left), repeat(out, by[index(k), index(i + 3)]), d)
-        for i in range(whole, bottom):
-            a = multiply_add(load(out, X, i * p + j, left), repeat(out, by[index(k), index(i)]), a)
-        store(out, k * p + j, left, multiply_add(one, multiply_add(one, a, b), multiply_add(one, c, d)))
+    """out[k] += by[k, top:bottom] @ X[top:bottom]. Meanwhile it fetches as many of the rows that follow."""
+    p, lanes, later = X.shape[1], width(out), (bottom - top) * X.shape[1]
+    for j in range(0, p, 2 * lanes):
+        a, b = load(out, out, k * p + j, p - j), load(out, out, k * p + j + lanes, p - j - lanes)
+        c = d = repeat(out, 0.0)
+        for i in range(top, bottom):
+            at, factor = i * p + j, repeat(out, by[index(k), index(i)])
+            prefetch(X, at + later)
+            prefetch(X, at + later + lanes)
+            # Two pairs of sums take turns, so that neither waits for its last addition.
+            a, c = c, multiply_add(load(out, X, at, p - j), factor, a)
+            b, d = d, multiply_add(load(out, X, at + lanes, p - j - lanes), factor, b)
+        store(out, k * p + j, p - j, multiply_add(repeat(out, 1.0), a, c))
+        store(out, k * p + j + lanes, p - j - lanes, multiply_add(repeat(out, 1.0), b, d))
 
 
 @inlined
@@ -164,9 +127,10 @@ def transposed_times(out: Array, X: Array, residuals: Array, start: int, stop: i
     """out += residuals @ X"""
     p, outputs, step = X.shape[1], len(residuals), 2 * width(out)
     if outputs < 3:
-        for top in range(start, stop, TILE_ROWS):
+        rows = 4 * (1 + CACHED_VALUES // (4 * p))
+        for top in range(start, stop, rows):
             for k in range(outputs):
-                add_rows(out, k, X, residuals, top, top + TILE_ROWS if top + TILE_ROWS < stop else stop)
+                add_rows(out, k, X, residuals, top, top + rows if top + rows < stop else stop)
         return
     for top in range(start, stop, TILE_ROWS):
         bottom = top + TILE_ROWS if top + TILE_ROWS < stop else stop

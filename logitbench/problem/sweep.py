@@ -2,9 +2,8 @@
 
 from logitbench.kernels import Array, Indices, bare_kernel, index
 from logitbench.problem.binary import evaluate
-from logitbench.problem.dense import add_rows, four_dots, four_from, put_four
+from logitbench.problem.dense import CACHED_VALUES, add_rows, four_dots, four_from, put_four
 
-BLOCK_VALUES = 4000  # of X, which stay in the fastest cache between the two products
 LEAST_ROWS = 8  # for which the loss vectorises
 
 
@@ -23,7 +22,7 @@ def sweep(
     """Fills the margins z and the residuals. Adds to `out`: residuals @ X, their sum, and the loss."""
     p = X.shape[1]
     intercept = w[p] if len(w) > p else 0.0
-    block = LEAST_ROWS * (1 + BLOCK_VALUES // (LEAST_ROWS * p))
+    block = LEAST_ROWS * (1 + CACHED_VALUES // (LEAST_ROWS * p))
     for top in range(start, stop, block):
         bottom = top + block if top + block < stop else stop
         for first in range(top, bottom, 4):
