@@ -80,7 +80,7 @@ class _Correction:
 
     def __init__(self, objective: Objective, absolute: Objective, residuals: Array, pinned: Indices) -> None:
         self._objective, self._absolute, self._pinned = objective, absolute, pinned
-        self._rows = np.arange(objective.n_samples)
+        self._rows, self._columns = np.arange(objective.n_samples), objective.locate(pinned)[1]
         # The classes that a row gives any probability to, besides its label.
         self._is_live = objective.loss.class_margins(residuals) != 0
         if objective.n_outputs == 1:
@@ -110,8 +110,11 @@ class _Correction:
             return inf, wanted
         exact = wanted.copy()
         for at, parts in zip(self._rest, (inverse @ self._overlap).T, strict=True):
-            parts = self._dependence(at, parts)
-            if parts is None:
+            same_column = self._columns[basis] == self._columns[at]
+            if np.count_nonzero(same_column) == self._objective.n_classes - 1 > 1:
+                # A column's correlations sum to zero over the classes, which needs no check.
+                parts = np.where(same_column, -units[basis] / units[at], 0.0)
+            elif (parts := self._dependence(at, parts)) is None:
                 return inf, wanted
             exact[at] = units[at] * parts @ (wanted[basis] / units[basis])
         return nu, exact

@@ -111,6 +111,12 @@ def test_a_column_of_unix_milliseconds_needs_no_warning(penalty, spread):
     assert lb.LogitClassifier(penalty).fit(X, y).gap_ <= 1e-8
 
 
+def test_nor_does_it_along_a_path_with_three_classes():
+    X, y = gaussian(300, 12, 3)
+    X[:, 0] = np.round(1.7e12 + 2e9 * X[:, 0])
+    assert lb.logit_path(X, y, "l2", n_alphas=30).gaps.max() <= 1e-8
+
+
 @pytest.mark.parametrize("storage", STORAGES)
 @pytest.mark.parametrize("value", [1e12, 999999999])
 @pytest.mark.parametrize("seed", range(3))
