@@ -112,9 +112,9 @@ def test_a_column_of_unix_milliseconds_needs_no_warning(penalty, spread):
 
 
 def test_nor_does_it_along_a_path_with_three_classes():
-    X, y = gaussian(300, 12, 3)
-    X[:, 0] = np.round(1.7e12 + 2e9 * X[:, 0])
-    assert lb.logit_path(X, y, "l2", n_alphas=30).gaps.max() <= 1e-8
+    case = hard_case(5308, sizes=("quick", "quick", "small", "tall"))
+    assert "time stamp" in case.traits
+    assert lb.logit_path(case.X, case.y, "l2", n_alphas=30, sample_weight=case.weights).gaps.max() <= 1e-8
 
 
 @pytest.mark.parametrize("storage", STORAGES)

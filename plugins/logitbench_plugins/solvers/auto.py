@@ -34,7 +34,6 @@ def _path_fit(path: Any) -> lb.PathFit:
 def _single(
     objective: lb.Objective, *, solver: str = "auto", dtype: str = "float64"
 ) -> Callable[[Level], lb.Fit]:
-    """A whole call of LogitClassifier, logit_path or LogitClassifierCV, with its checks and proofs."""
     model = lb.LogitClassifier(
         objective.penalty,
         alpha=objective.alpha or None,
@@ -102,6 +101,7 @@ def _cross_validation(
 def estimator(
     objective: lb.Objective, alphas: Any, *, solver: str = "auto", dtype: str = "float64"
 ) -> Callable[[Level], lb.PathFit] | None:
+    """A whole call of LogitClassifier, logit_path or LogitClassifierCV, with its checks and proofs."""
     if solver != "auto":
         return None
     X, y, weights = _data(objective, dtype)
