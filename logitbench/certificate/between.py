@@ -14,6 +14,8 @@ from logitbench.problem import Objective
 BLOCK = 256  # rows
 NEARLY_ALL = 1 - 1e-6  # of the bulge, which leaves room for the rounding of its sums
 
+End = tuple[Array, float, float]  # a dual point's correlations, their error, and its alpha
+
 
 def bounds_between(objective: Objective, one: DualPoint, other: DualPoint, alphas: Array) -> Array:
     t = (alphas - one.alpha) / (other.alpha - one.alpha)
@@ -21,8 +23,9 @@ def bounds_between(objective: Objective, one: DualPoint, other: DualPoint, alpha
     bend, tilt = _entropy_bend(one.flows, one.shares, other.flows, other.shares, objective.loss.weights)
     bulge = bend / 2 + tilt / 12 * (2 * t - 1)
     if objective.l1_ratio < 1:  # the conjugate is the sum of excess^2 / (2 l2), and both are linear in t
-        ratio = objective.l1_ratio
-        distance = _distance(one.correlations, one.alpha, other.correlations, other.alpha, ratio)
+        ratio, largest = objective.l1_ratio, objective.design.largest
+        ends = [(point.correlations, point.error, point.alpha) for point in (one, other)]
+        distance = _distance(ends[0], ends[1], largest, ratio)
         bulge += distance * one.alpha * other.alpha / (2 * (1 - ratio) * alphas)
     return one.lower + t * (other.lower - one.lower + NEARLY_ALL * (1 - t) * bulge)
 
@@ -60,12 +63,19 @@ def _entropy_bend(
     return bend, tilt
 
 
+@inlined
+def _excess(end: End, largest: Array, l1_ratio: float, k: int, j: int) -> float:
+    """Of a correlation over l1, at its worst as in `dual`, divided by alpha."""
+    correlations, error, alpha = end
+    excess = (abs(correlations[k, j]) + error * largest[j]) / alpha - l1_ratio
+    return excess if excess > 0.0 else 0.0
+
+
 @bare_kernel
-def _distance(a: Array, a_alpha: float, b: Array, b_alpha: float, l1_ratio: float) -> float:
-    """The squared distance between the two points' excesses of |correlation| over l1, each over its alpha."""
+def _distance(one: End, other: End, largest: Array, l1_ratio: float) -> float:
+    """The squared distance between two dual points' excesses."""
     total = 0.0
-    for k in range(len(a)):
-        for j in range(a.shape[1]):
-            one, other = abs(a[k, j]) / a_alpha - l1_ratio, abs(b[k, j]) / b_alpha - l1_ratio
-            total += ((one if one > 0.0 else 0.0) - (other if other > 0.0 else 0.0)) ** 2
+    for k in range(len(one[0])):
+        for j in range(len(largest)):
+            total += (_excess(one, largest, l1_ratio, k, j) - _excess(other, largest, l1_ratio, k, j)) ** 2
     return total

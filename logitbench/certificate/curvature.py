@@ -27,6 +27,7 @@ SINGULAR = 1e-12  # a pivot of a Hessian with a unit diagonal that cannot be tol
 DEPENDENT = 1e-13  # of the sizes of its terms: a sum of columns that is this small in a row is zero there
 NO_PART = 1e-9  # of a dependent column, in units of the spreads: a smaller part is the solve's rounding error
 REFINEMENTS = 2
+INTERCEPT_LEAD = 4.0  # the intercepts' scale, which makes the pivoting take them into the basis first
 LARGEST_MOVE = 0.25  # of a margin, so half that of the log odds' limit
 
 
@@ -61,7 +62,8 @@ def _doubtful_entries(objective: Objective, w: Array, errors: Array) -> Indices:
         is_doubtful = errors**2 > allowed * l2
     else:
         is_doubtful = (errors * np.abs(w[:count]).sum() > allowed) | (errors**2 > NEGLIGIBLE * l1**2)
-        if is_doubtful[:count].any():  # moving those would push the other non-zeros' correlations beyond l1
+        # Moving those would push the other non-zeros' correlations beyond l1.
+        if is_doubtful[:count].any() and np.count_nonzero(is_doubtful | (w != 0)) < LARGEST_MATRIX:
             is_doubtful |= w != 0
     is_doubtful[count:] = True
     return is_doubtful.nonzero()[0]
@@ -90,6 +92,8 @@ class _Correction:
         self._row_hessians = objective.loss.hessian_operator(residuals)
         hessian = exact_hessian(objective, residuals, pinned)
         self._units = np.sqrt(np.where(hessian.diagonal() > 0, hessian.diagonal(), 1.0))
+        self._is_intercept = self._columns == objective.n_features
+        self._units[self._is_intercept] /= INTERCEPT_LEAD
         hessian = hessian / self._units / self._units[:, None]
         self._is_finite = bool(np.isfinite(hessian).all())
         factor, order, rank, _ = dpstrf(hessian, SINGULAR)
@@ -117,7 +121,8 @@ class _Correction:
             elif (parts := self._dependence(at, parts)) is None:
                 return inf, wanted
             exact[at] = units[at] * parts @ (wanted[basis] / units[basis])
-        return nu, exact
+        # The residuals must still sum to zero, which an intercept outside the basis may not allow.
+        return (inf if exact[self._is_intercept].any() else nu), exact
 
     def _dependence(self, at: int, parts: Array) -> Array | None:
         """How the basis makes up the entry `at`, starting from a guess; None if it does not."""

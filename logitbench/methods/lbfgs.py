@@ -11,6 +11,7 @@ from logitbench.problem import Objective, Point
 from logitbench.problem.penalty import Penalty
 
 KEPT_SLOPE = 0.3  # of its slope, that a direction must keep when it is cut at the orthant's walls
+LENIENCE = 0.5**1.5  # what is asked for shrinks by this with each halving: faster than the slope, so they end
 MAX_HALVINGS = 40
 WELL_SCALED = 0.25  # after a step this close to length 1, the next tries that length first
 
@@ -52,7 +53,9 @@ class LimitedMemory:
 
     def _inverse_times(self, vector: Array, free: Indices = ALL_FREE) -> Array:
         def guess(q: Array) -> Array:
-            return self.guess(q, free) if self.guess else q * free if len(free) else q
+            if self.guess:
+                return self.guess(q, free)
+            return q if free is ALL_FREE else np.where(free, q, 0.0)
 
         if not self._latest:
             return guess(vector)
@@ -80,7 +83,7 @@ class OrthantWise(LimitedMemory):
         for halvings in range(MAX_HALVINGS):
             if _cut(cut, direction, w, slopes, penalty.coefficients) and self.guess:
                 self.guess.follow(cut, direction)  # the intercept must make up for what was cut
-            if not dot(slopes, cut) > KEPT_SLOPE * 0.5 ** (1.5 * halvings) * whole:
+            if not dot(slopes, cut) > KEPT_SLOPE * LENIENCE**halvings * whole:
                 break
             direction = 0.5 * direction
         return cut

@@ -34,7 +34,8 @@ def newton_step(
     if len(entries) <= largest_matrix:
         residuals = point.residuals if curved_at is None else curved_at
         hessian = exact_hessian(objective, residuals, entries, LEAST_DAMPING)
-        return QuadraticModel.of(objective, hessian, entries).minimum(objective, w, loss_gradient, w).w - w
+        model = QuadraticModel.of(objective, hessian, entries)
+        return model.minimum(objective, w, loss_gradient, start=w).w - w
     if objective.l1:
         return coordinate_step(objective, point, random_state(objective), ITERATED_ACCURACY, MAX_SWEEPS)[0]
     times, precondition = objective.hessian_operator(point), Diagonal.at(objective, point)

@@ -55,15 +55,16 @@ class Corrections:
 @bare_kernel
 def _newest_to_oldest(q: Array, s: Array, y: Array, scalars: Array, count: int, free: Indices) -> None:
     """For each pair: alpha = rho s'q, and q -= alpha y."""
+    products, rhos, alphas = scalars[0], scalars[1], scalars[2]
     for pair in range(count - 1, (count - len(s) if count > len(s) else 0) - 1, -1):
         i, along = pair % len(s), 0.0
-        product = 0.0 if len(free) else scalars[0, i]
+        product = 0.0 if len(free) else products[i]
         for j in range(len(q)):
             along += s[i, j] * q[j]
         for j in range(len(free)):
             product += s[i, j] * y[i, j] * free[j]
-        scalars[1, i] = 1.0 / product if product > USEFUL * scalars[0, i] else 0.0
-        scalars[2, i] = alpha = scalars[1, i] * along
+        rhos[i] = 1.0 / product if product > USEFUL * products[i] else 0.0
+        alphas[i] = alpha = rhos[i] * along
         for j in range(len(q)):
             q[j] -= alpha * y[i, j] * (free[j] if len(free) else True)
 
@@ -73,12 +74,13 @@ def _oldest_to_newest(
     r: Array, s: Array, y: Array, scalars: Array, count: int, free: Indices, scale: float
 ) -> None:
     """r *= scale. For each pair: beta = rho y'r, and r += (alpha - beta) s."""
+    rhos, alphas = scalars[1], scalars[2]
     for j in range(len(r)):
         r[j] *= scale
     for pair in range(count - len(s) if count > len(s) else 0, count):
         i, along = pair % len(s), 0.0
         for j in range(len(r)):
             along += y[i, j] * r[j]
-        share = scalars[2, i] - scalars[1, i] * along
+        share = alphas[i] - rhos[i] * along
         for j in range(len(r)):
             r[j] += share * s[i, j] * (free[j] if len(free) else True)

@@ -9,7 +9,7 @@ import warnings
 import numpy as np
 import pytest
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
@@ -76,6 +76,16 @@ def test_a_nearly_dependent_column_is_never_left_out_of_a_proof(difference):
     assert curvature_bound(exactly, np.insert(point.w, 1, 0.0), point.residuals.copy()) == pytest.approx(
         point.cost
     )
+
+
+def test_a_full_set_of_one_hot_columns_does_not_let_a_bound_forget_the_intercept():
+    """The candidate has all four correlations at l1, which no residuals that sum to zero can have."""
+    groups, y, l1 = np.repeat(np.arange(4), [70, 10, 10, 10]), np.arange(100) < 35, 1e-10
+    objective = lb.Objective(np.eye(4)[groups], y, alpha=l1, l1_ratio=1)
+    probabilities = np.array([0.5 - 3 * l1 / 0.7, *[l1 / 0.1] * 3])
+    w, residuals = np.r_[logit(probabilities) + 1, -1], (probabilities[groups] - y)[None] / 100
+    better = np.r_[logit(0.5 - l1 / 0.7) - logit(l1 / 0.3), 0, 0, 0, logit(l1 / 0.3)]
+    assert curvature_bound(objective, w, residuals) <= objective.value(better)
 
 
 def test_a_bound_allows_for_the_rounding_of_its_correlations():
