@@ -17,6 +17,8 @@ LEAST_SWEEPS = 4
 FEW_EDITS = 16  # of the factor: they cost less than sweeping to a rough answer
 STRETCH = 1.3  # over-relaxation, which saves about a third of the sweeps
 SETTLED_SIGNS = 100  # once a sweep changes no more than one sign in this many, Newton's method takes over
+# Under a very weak penalty, signs can go on changing for no gain. Past so many solves, such a share ends that.
+FEW_SOLVES, NEGLIGIBLE = 30, 1e-3
 VIOLATION = 1 + 1e-12  # of l1: a zero with a slope beyond it must move
 
 
@@ -74,14 +76,19 @@ def _newton(
     l1: float,
     penalised: int,
     room: Array,
-) -> None:
+    earlier: float,
+) -> tuple[float, int]:
     """Head for the minimum with the present signs. An entry that reaches zero on the way stays there, unless
-    it is better to let signs change (Lee, Battle, Raina and Ng, 2006)."""
+    it is better to let signs change (Lee, Battle, Raina and Ng, 2006).
+
+    Returns the gain, with the `earlier` one added, and the number of solves.
+    """
     slopes, downhill, step, spare = room[0], room[1], room[2], room[3]
     for s in range(count):
         a = order[s]
         downhill[s] = 0.0 if a < 0 else -slopes[a] - (l1 * sign(x[a]) if a < penalised else 0.0)
-    for _ in range(2 * count):
+    total, solves = earlier, 0
+    while solves < 2 * count:
         for s in range(count):
             step[s] = downhill[s]
         forward(factor, count, step)
@@ -103,12 +110,14 @@ def _newton(
                 x[a] += step[s] if goes_on else length * step[s]
                 turned = l1 * (sign(old) - sign(x[a])) if a < penalised else 0.0
                 downhill[s] = turned if goes_on else (1.0 - length) * downhill[s]
-        if blocker < 0:
-            return
+        total, solves = total + (gain if goes_on else gain * length * (2.0 - length)), solves + 1
+        if blocker < 0 or (solves > FEW_SOLVES and gain < NEGLIGIBLE * total):
+            break
         if not goes_on:
             remove(factor, count, blocker, spare)
             x[order[blocker]], downhill[blocker] = 0.0, 0.0
             slots[order[blocker]], order[blocker] = -1, -1
+    return total, solves
 
 
 @bare_kernel
@@ -131,7 +140,7 @@ def descend(
     Returns the work done.
     """
     slopes, spare, x, known_at = room[0], room[3], room[4], room[5]
-    size, work, total = len(hessian), 0.0, 0.0
+    size, work, total, all_solves, is_spent = len(hessian), 0.0, 0.0, 0, False
     for attempt in range(MAX_ROUNDS + 1):
         for a in range(size):
             if x[a] != known_at[a]:
@@ -142,7 +151,7 @@ def descend(
             violators += 1 if not is_in and abs(slopes[a]) > VIOLATION * l1 else 0
             edits += 1 if is_in != (slots[a] >= 0) else 0
             support += 1 if is_in else 0
-        if attempt == MAX_ROUNDS or (attempt > 0 and violators == 0):
+        if attempt == MAX_ROUNDS or is_spent or (attempt > 0 and violators == 0):
             break
         is_anew = (edits + violators - 2) * EDITS_SHARE > support
         is_rough = (accuracy > 0.0 or enough > 0.0) and attempt == 0
@@ -173,8 +182,10 @@ def descend(
         else:
             count = _follow_support(factor, hessian, order, slots, used[0], x, penalised, spare)
         used[0] = count
-        _newton(factor, order, slots, count, x, l1, penalised, room)
-        work += count * (count + size)
+        before = total
+        total, solves = _newton(factor, order, slots, count, x, l1, penalised, room, total)
+        work, all_solves = work + count * (solves * count + size), all_solves + solves
+        is_spent = all_solves > FEW_SOLVES and (total - before < NEGLIGIBLE * total)
     return work
 
 
