@@ -21,6 +21,11 @@ class Aim(NamedTuple):
     gap: float
     proven: float
 
+    @property
+    def is_beyond_proof(self) -> bool:
+        """Whether a step could miss its gap unnoticed, so that the method must take more care."""
+        return 2 * self.gap < self.proven
+
     def tighter(self, factor: float) -> Aim:
         return Aim(factor * self.gap, factor * self.proven)
 

@@ -62,7 +62,7 @@ class SampledNewton(Method):
         self._model: QuadraticModel | None = None
         self._nearly, self._margin = (PATH_NEARLY, PATH_MARGIN) if strengths > 1 else (FIT_NEARLY, 0.0)
         self._softening = Softening()
-        self._is_path, self._builds = strengths > 1, 0
+        self._builds, self._watches_columns = 0, False
         self._reach: Array | None = None
         self._leverage: Array | None = None
         self._corrections: Corrections | None = None
@@ -93,6 +93,7 @@ class SampledNewton(Method):
 
     def steps(self, objective: Objective, start: Array, aim: Aim) -> Iterator[Step]:
         point, limit = objective.evaluate(start), self._escalations + ESCALATIONS
+        self._watches_columns = aim.is_beyond_proof
         first_cost, last_gain, slow_steps = point.cost, inf, 0
         accuracy = 0.0 if self._model else ROUGH
         for _ in range(MAX_STEPS):
@@ -176,11 +177,10 @@ class SampledNewton(Method):
         residuals = self._softening.residuals(objective, point.residuals)
         leverage = ALIKE if self._leverage is None else self._leverage
         self._sample = sample_hessian(objective, residuals, leverage, budget)
-        if is_due and self._is_path:
+        if self._watches_columns and (is_due or self._reach is None):
             self._reach = column_reach(objective, self._sample.terms)
 
     def _hidden_drift(self, objective: Objective, old: Array, new: Array) -> float:
-        """It matters on a path, where the error of one solution passes into the next."""
         return 0.0 if self._reach is None else hidden_drift(old, new, self._reach, objective.n_coefficients)
 
     def _is_enough(

@@ -19,13 +19,16 @@ from logitbench.certificate.between import bounds_between
 from logitbench.kernels import Array
 from logitbench.problem import Objective
 
+LOOSE, LOOSE_KNOTS = 5e-5, 36  # past this tolerance, a path has about so many knots
 MOVED = 1.0  # in aims: a knot that gains more than this when it is solved again has misled its neighbours
 
 
 def follow(objective: Objective, alphas: Array, widths: Array) -> Iterator[list[Solution]]:
     """Batches of solutions at `alphas`, which are decreasing. In between come empty ones, for a caller with
     a time limit. A solution that the fast methods could not bring within its width is left wider."""
-    solver, strengths, allowed = Solver(objective, len(alphas)), alphas.tolist(), widths.tolist()
+    strengths, allowed = alphas.tolist(), widths.tolist()
+    is_loose = allowed[0] > LOOSE * objective.null_cost
+    solver = Solver(objective, min(len(alphas), LOOSE_KNOTS) if is_loose else len(alphas))
     walk, done, proven = Walk(solver, allowed[0]), 0, list[Solution]()
     knots = batch = [Solution(strengths[0], Part(objective), objective.null_model())]
     while True:

@@ -16,8 +16,7 @@ SMALL_ROWS = 5000  # with more, a sample of them makes the better Hessian
 CHEAP_HESSIAN = 15.0  # in gradients: Newton's few steps then beat the many of any other method
 CHEAP_L1_HESSIAN = 20.0  # under l1 the others take more steps still, unless the columns hardly overlap
 CHEAP_ROW_SPACE = 25.0  # in gradients: about what a fit on all columns would take
-SMOOTH_REUSE, L1_REUSE, HARD_REUSE = 2.0, 4.0, 12.0  # see `_most_reuse`
-STRENGTHS_A_REUSE = 5.0
+STRENGTHS_A_REUSE, HARD_STRENGTHS_A_REUSE, MOST_REUSE = 9.0, 3.0, 12.0  # see `_reuse`
 MANY_CLASSES = 5  # from here on a row has curvature in few enough of them to gain from it
 PATH_COLUMNS = 32  # with more, the early part of a dense path gains from leaving most of them out
 THINNING_VALUES = 300_000  # in a smaller X, a first fit on some of the rows saves less than it costs
@@ -34,7 +33,7 @@ class Plan(NamedTuple):
 
 
 def plan_for(objective: Objective, strengths: int = 1) -> Plan:
-    """`strengths` is the length of the path, or 1 for a single fit."""
+    """`strengths` is about how many strengths of a path will be solved for, or 1 for a single fit."""
     methods = methods_for(objective, objective.size, strengths)
     is_dense_path = strengths > 1 and not objective.is_sparse and objective.n_features > PATH_COLUMNS
     columns: Columns = "all"
@@ -58,7 +57,7 @@ def methods_for(objective: Objective, entries: int, strengths: int) -> tuple[Met
         return "small newton", "newton"
     has_many_classes = objective.n_classes >= MANY_CLASSES
     matrix_free: MethodName = "many classes" if has_many_classes else "lbfgs"
-    reuse = min(max(strengths / STRENGTHS_A_REUSE, 1.0), _most_reuse(objective))
+    reuse = _reuse(objective, strengths)
     gradients = CHEAP_L1_HESSIAN if objective.l1 and (is_path or not objective.is_sparse) else CHEAP_HESSIAN
     price = costs.hessian(objective, entries)
     if objective.l2 and is_path and (objective.is_sparse or not objective.l1):
@@ -70,13 +69,11 @@ def methods_for(objective: Objective, entries: int, strengths: int) -> tuple[Met
     return (matrix_free, "newton") if entries <= costs.LARGEST_MATRIX else (matrix_free,)
 
 
-def _most_reuse(objective: Objective) -> float:
-    """How many times its price a Hessian is worth along a path. It depends on how well the other methods use
-    a good start: badly with several outputs under l1, and on a dense elastic net."""
-    if not objective.l1:
-        return SMOOTH_REUSE
-    is_hard = objective.n_outputs > 1 or (objective.l2 and not objective.is_sparse)
-    return HARD_REUSE if is_hard else L1_REUSE
+def _reuse(objective: Objective, strengths: int) -> float:
+    """How many times its price a Hessian is worth along a path. It is more where the other methods make poor
+    use of a good start: with several outputs under l1, and on a dense elastic net."""
+    is_hard = objective.l1 and (objective.n_outputs > 1 or (objective.l2 and not objective.is_sparse))
+    return min(max(strengths / (HARD_STRENGTHS_A_REUSE if is_hard else STRENGTHS_A_REUSE), 1.0), MOST_REUSE)
 
 
 def _row_space_is_cheap(objective: Objective, strengths: int) -> bool:

@@ -38,8 +38,7 @@ class SmallNewton(Method):
             if design.matrix.dtype == np.float64
             else design.cut(design.matrix.astype(float)).matrix
         )
-        reach = design.largest if strengths > 1 else np.empty(0)
-        self._data = X, objective.y, objective.loss.weights, reach
+        self._data = X, objective.y, objective.loss.weights, design.largest
         self._entries, self._rows, self._pairs = np.arange(size), np.arange(n), np.array([[0, -1, n]])
         places = np.array([[*range(p), p if objective.fit_intercept else -1], [-1] * (p + 1)], np.int32)
         origin = design.probe.medians if objective.fit_intercept else np.zeros(p)
@@ -101,6 +100,7 @@ class SmallNewton(Method):
             self._data,
             penalty,
             aim.gap,
+            aim.is_beyond_proof,
             self._has_hessian,
             self._entries,
             self._gram,
@@ -126,6 +126,7 @@ def _steps(
     data: Arrays,
     penalty: tuple[float, float, int],
     aim: float,
+    watches_columns: bool,
     has_hessian: bool,
     entries: Indices,
     gram_arrays: Arrays,
@@ -164,7 +165,7 @@ def _steps(
         costs[taken], trials = cost, 0
 
         moved = curvature_drift(built[1], residuals, weights, first + 1) if has_hessian else 1.0
-        if len(reach):
+        if watches_columns:
             moved = max(moved, hidden_drift(built[0], w, reach, count))
         if moved > STALE or (l2 > 0.0 and sweeps == 1):
             _build(model, built, w, residuals, X, weights, gram_arrays, l2, count)
