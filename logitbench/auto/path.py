@@ -19,7 +19,7 @@ from logitbench.certificate.between import bounds_between
 from logitbench.kernels import Array
 from logitbench.problem import Objective
 
-LOOSE, LOOSE_KNOTS = 5e-5, 36  # past this tolerance, a path has about so many knots
+LOOSE, LOOSE_KNOTS = 2e-5, 36  # past this tolerance, a path has about so many knots
 MOVED = 1.0  # in aims: a knot that gains more than this when it is solved again has misled its neighbours
 
 

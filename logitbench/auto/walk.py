@@ -19,10 +19,10 @@ MOST_KNOTS = 16  # in a batch
 BATCH_VALUES = 2_000_000  # in an array of a batch's residuals or correlations
 # Predictions magnify the errors of the knots, so these are solved to a share of a loose tolerance, or to a
 # share of the null cost that takes no further step. Only Newton's method goes by about the true gap.
-KNOT_SHARE, ELASTIC_SHARE, EASY_GAP = 2e-4, 3e-3, 1e-7
+KNOT_SHARE, ELASTIC_SHARE, EASY_GAP = 6e-4, 6e-3, 1e-7
 KNOT_WIDTH = 100.0  # in aims: a wider proof shows that a column is missing
 PREDICTED, BETWEEN = 1.0, 0.1  # in aims: the gain that a prediction and an interpolation may miss
-SURPRISE = 0.008  # of the width: the gap of a prediction at the best stride
+SURPRISE = 0.025  # of the width: the gap of a prediction at the best stride
 ORDER = 5  # that gap grows about as this power of the stride
 TOLERATED, HALVED = 6.0, 0.5  # the surprises that ask for a further knot: of one ahead, and of one in between
 FRESH = 4.0  # a method that has no Hessian yet predicts about so much worse

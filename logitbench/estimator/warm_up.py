@@ -39,6 +39,7 @@ PENALTIES = ("l2", "l1", "elasticnet")
 
 SPARSE_DENSITY = 0.1
 SHORT_PATH: dict[str, Any] = {"n_alphas": 6, "min_ratio": 0.2}
+LOOSE_PATH: dict[str, Any] = {"n_alphas": 20, "min_ratio": 0.5, "tol": 1e-2}  # steps over strengths
 
 
 class Kind(NamedTuple):
@@ -62,6 +63,7 @@ def warm_up(kind: Kind) -> None:
                 strength: dict[str, Any] = {"C": 1.0} if penalty == "l2" else {"alpha_ratio": 0.2}
                 LogitClassifier(penalty, **strength).fit(X, y)
                 logit_path(X, y, penalty, **SHORT_PATH)
+                logit_path(X, y, penalty, **LOOSE_PATH)
                 LogitClassifierCV(penalty, cv=2, **SHORT_PATH).fit(X, y)
         LogitClassifier("none").fit(*_data(kind, SHAPES[0]))
 

@@ -17,6 +17,7 @@ from logitbench.kernels.simd import (
 )
 
 TILE_ROWS, AHEAD = 16, 6
+LONG_ROW = 1000  # values: the processor reads ahead along such a row by itself
 CACHED_VALUES = 4000  # of X, which stay in the fastest cache while they are read in strips
 
 FourRows = tuple[int, int, int, int]
@@ -47,7 +48,29 @@ def four_from(first: int, stop: int) -> FourRows:
 
 @inlined
 def add_rows(out: Array, k: int, X: Array, by: Array, top: int, bottom: int) -> None:
-    """out[k] += by[k, top:bottom] @ X[top:bottom]. Meanwhile it fetches as many of the rows that follow."""
+    """out[k] += by[k, top:bottom] @ X[top:bottom]"""
+    if X.shape[1] > LONG_ROW and (bottom - top) % 4 == 0:
+        _add_long_rows(out, k, X, by, top, bottom)
+    else:
+        _add_strips(out, k, X, by, top, bottom)
+
+
+@inlined
+def _add_long_rows(out: Array, k: int, X: Array, by: Array, top: int, bottom: int) -> None:
+    """Reads four rows at a time, straight through."""
+    p = X.shape[1]
+    for i in range(top, bottom, 4):
+        for j in range(0, p, width(out)):
+            sums = load(out, out, k * p + j, p - j)
+            for row in (i, i + 1, i + 2, i + 3):
+                factor = repeat(out, by[index(k), index(row)])
+                sums = multiply_add(load(out, X, row * p + j, p - j), factor, sums)
+            store(out, k * p + j, p - j, sums)
+
+
+@inlined
+def _add_strips(out: Array, k: int, X: Array, by: Array, top: int, bottom: int) -> None:
+    """Reads two registers' columns at a time, and meanwhile fetches as many of the rows that follow."""
     p, lanes, later = X.shape[1], width(out), (bottom - top) * X.shape[1]
     for j in range(0, p, 2 * lanes):
         a, b = load(out, out, k * p + j, p - j), load(out, out, k * p + j + lanes, p - j - lanes)

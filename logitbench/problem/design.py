@@ -22,7 +22,6 @@ FEW_OUTPUTS = 2  # of a sparse product: a pass for each is then quicker than one
 BLAS_OUTPUTS = 33  # of a dense product: from here on BLAS repays its copying of X
 CACHED_VALUES = 100_000  # a dense X this small is in the cache, where BLAS is as quick as our kernels
 CONVERTED_VALUES = 500_000  # of X at a time, where BLAS needs it in another precision
-LONG_ROW = 1000  # values that are compared at a time, in the search for each column's largest
 _UNSIGNED = {4: np.uint32, 8: np.uint64}
 _NO_INTERCEPT = np.empty(0)
 
@@ -182,7 +181,7 @@ class DenseDesign(Design):
         if not self.by_rows:
             return np.maximum(self.matrix.max(axis=0), -self.matrix.min(axis=0), dtype=np.float64)
         # Short rows are read several at a time, which fills the registers.
-        together = 1 + LONG_ROW // self.p if self.n > LONG_ROW else 1
+        together = 1 + dense.LONG_ROW // self.p if self.n > dense.LONG_ROW else 1
         out, whole = np.zeros((together, self.p), self.matrix.dtype), self.n - self.n % together
         dense.largest(out.reshape(-1), self.matrix[:whole].reshape(-1, out.size))
         if together == 1:
