@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from logitbench.kernels import Array
+from logitbench.methods.minimising import Guesses
 from logitbench.problem import Objective, Point
 
 if TYPE_CHECKING:
@@ -70,19 +71,9 @@ class Method:
         has_crossed[objective.n_coefficients :] = False
         return np.where(has_crossed, 0.0, w)
 
-    def interpolate(
-        self,
-        objective: Objective,
-        alphas: Array,
-        ws: Array,
-        loss_gradients: Array,
-        nearest: Array,
-        enough: float,
-    ) -> None:
-        """The same under l1 for guesses that lie between two solutions, with a row for each strength.
-
-        `nearest` holds the guesses, less their entries that are zero in both, and is improved in place.
-        """
+    def interpolate(self, objective: Objective, guesses: Guesses, enough: float) -> None:
+        """The same under l1, for guesses that lie between two solutions. Their starts are the guesses less
+        the entries that are zero in both, and are improved in place."""
 
     def distrust(self) -> None:
         """A final step has fallen well short of its aim."""

@@ -12,6 +12,7 @@ from logitbench.auto.sampling import ALIKE, leverages, rows_are_alike, sample_he
 from logitbench.kernels import Array, inlined
 from logitbench.methods.cholesky import LEAST_DAMPING
 from logitbench.methods.line_search import line_search, scaled_step
+from logitbench.methods.minimising import Guesses
 from logitbench.methods.quadratic import Minimum, QuadraticModel, WithL1
 from logitbench.methods.quasi_newton import Corrections
 from logitbench.methods.softening import Softening
@@ -75,17 +76,9 @@ class SampledNewton(Method):
             return super().predict(objective, w, loss_gradient, last, enough)
         return self._model.minimum(objective, w, loss_gradient, last, enough=enough).w
 
-    def interpolate(
-        self,
-        objective: Objective,
-        alphas: Array,
-        ws: Array,
-        loss_gradients: Array,
-        nearest: Array,
-        enough: float,
-    ) -> None:
+    def interpolate(self, objective: Objective, guesses: Guesses, enough: float) -> None:
         if isinstance(self._model, WithL1):
-            self._model.minima(objective, alphas, ws, loss_gradients, nearest, enough)
+            self._model.minima(objective, guesses, enough)
 
     def distrust(self) -> None:
         self._escalations += 1

@@ -14,9 +14,10 @@ from logitbench.auto.method import Aim, Method, Step
 from logitbench.auto.newton import FAR, gap_after
 from logitbench.auto.sampling import HessianSample
 from logitbench.kernels import Array, Indices, hot_kernel, inlined
+from logitbench.kernels.vectors import dot
 from logitbench.methods.cholesky import LEAST_DAMPING
 from logitbench.methods.line_search import ROUNDING
-from logitbench.methods.minimising import ActiveSet, active_set_arrays, minimise, minimise_each
+from logitbench.methods.minimising import ActiveSet, Guesses, active_set_arrays, minimise, minimise_each
 from logitbench.problem import Objective, Point, gram
 from logitbench.problem.hessian import dense_room
 from logitbench.problem.penalty import chord, parts
@@ -69,21 +70,14 @@ class SmallNewton(Method):
         if not (self._has_hessian and objective.l1):
             return super().predict(objective, w, loss_gradient, last, enough)
         target = last[None].copy()
-        self.interpolate(objective, np.array([objective.alpha]), w[None], loss_gradient[None], target, enough)
+        guesses = Guesses(np.array([objective.alpha]), w[None], loss_gradient[None], target)
+        self.interpolate(objective, guesses, enough)
         return target[0]
 
-    def interpolate(
-        self,
-        objective: Objective,
-        alphas: Array,
-        ws: Array,
-        loss_gradients: Array,
-        nearest: Array,
-        enough: float,
-    ) -> None:
+    def interpolate(self, objective: Objective, guesses: Guesses, enough: float) -> None:
         if self._has_hessian:
             ratio, count = objective.l1_ratio, objective.n_coefficients
-            minimise_each(nearest, loss_gradients, ws, self._entries, self._model, alphas, ratio, count, 0.0)
+            minimise_each(tuple(guesses), self._entries, self._model, ratio, count, 0.0)
 
     def distrust(self) -> None:
         self._is_distrusted = True
@@ -154,7 +148,7 @@ def _steps(
         absolute, squares = parts(w, l1, l2, count)
         cost, sweeps = sums[p + 1] + absolute + squares, sweeps + 1
         if sweeps > 1:
-            new_slope = _product(direction, sums) + penalty_slope + length * penalty_curvature
+            new_slope = dot(direction, sums) + penalty_slope + length * penalty_curvature
             is_lower = cost <= costs[taken] * (1.0 + ROUNDING)
             if not is_lower or (new_slope < FLATNESS * slope and length < longest and not trials):
                 length, trials = _next_length(length, slope, new_slope, is_lower, longest), trials + 1
@@ -179,24 +173,15 @@ def _steps(
             return taken, gain, sweeps, hessians
         for j in range(size):
             direction[j] = target[j] - w[j]
-        penalty_slope = l2 * _product(direction[:count], w)
-        penalty_curvature, longest = l2 * _product(direction[:count], direction), MOST_GROWTH + 1.0
+        penalty_slope = l2 * dot(direction[:count], w)
+        penalty_curvature, longest = l2 * dot(direction[:count], direction), MOST_GROWTH + 1.0
         if l1 > 0.0:
             change, longest = chord(w, direction, count)
             penalty_slope += l1 * change
-        slope, length = _product(direction, sums) + penalty_slope, 1.0
+        slope, length = dot(direction, sums) + penalty_slope, 1.0
         if not slope < 0.0:
             break
     return taken, inf, sweeps, hessians
-
-
-@inlined
-def _product(vector: Array, other: Array) -> float:
-    """vector @ other[:len(vector)]"""
-    total = 0.0
-    for j in range(len(vector)):
-        total += vector[j] * other[j]
-    return total
 
 
 @inlined

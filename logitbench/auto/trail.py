@@ -13,6 +13,7 @@ import numpy as np
 from logitbench.auto.candidates import Solution
 from logitbench.auto.solver import Solver
 from logitbench.kernels import Array
+from logitbench.methods.minimising import Guesses
 from logitbench.problem import Objective
 
 LENGTH = 3  # solutions that a prediction rests on
@@ -87,7 +88,9 @@ class Trail:
             return guesses
         nearest = guesses * np.logical_or(self.marks[place - 1].w, self.marks[place].w)
         gradients = shares.dot([mark.loss_gradient for mark in marks])
-        self._solver.method.interpolate(objective, np.array(alphas), guesses, gradients, nearest, enough)
+        self._solver.method.interpolate(
+            objective, Guesses(np.array(alphas), guesses, gradients, nearest), enough
+        )
         return nearest
 
 

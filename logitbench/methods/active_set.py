@@ -17,7 +17,7 @@ LEAST_SWEEPS = 4
 FEW_EDITS = 16  # of the factor: they cost less than sweeping to a rough answer
 STRETCH = 1.3  # over-relaxation, which saves about a third of the sweeps
 SETTLED_SIGNS = 100  # once a sweep changes no more than one sign in this many, Newton's method takes over
-# Under a very weak penalty, signs can go on changing for no gain. Past so many solves, such a share ends that.
+# Under a very weak penalty, signs can go on changing. After so many solves, so small a gain ends that.
 FEW_SOLVES, NEGLIGIBLE = 30, 1e-3
 VIOLATION = 1 + 1e-12  # of l1: a zero with a slope beyond it must move
 

@@ -1,5 +1,7 @@
 """Kernels that minimise a quadratic model with its penalty, on the `entries` of w that the model covers."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from logitbench.kernels import Array, Indices, bare_kernel, hot_kernel, inlined
@@ -11,6 +13,15 @@ from logitbench.methods.cholesky import solve_smooth
 SPARE_SLOTS = 16  # for entries that come back after they were removed from the factor
 
 ActiveSet = tuple[Array, Array, Indices, Indices, Indices, Indices, Array]
+
+
+class Guesses(NamedTuple):
+    """Each array has a row for each strength."""
+
+    alphas: Array
+    ws: Array
+    loss_gradients: Array  # at `ws`
+    starts: Array  # of the search for the minima, which take their place
 
 
 def active_set_arrays(hessian: Array) -> ActiveSet:
@@ -52,17 +63,15 @@ def minimise(
 
 @hot_kernel
 def minimise_each(
-    targets: Array,
-    gradients: Array,
-    ws: Array,
+    guesses: tuple[Array, ...],
     entries: Indices,
     arrays: ActiveSet,
-    alphas: Array,
     l1_ratio: float,
     count: int,
     enough: float,
 ) -> float:
-    """`minimise` for a row of each array at each strength. Returns the work done."""
+    """`minimise` for each row of `Guesses`, as a plain tuple, which numba takes sooner. Returns the work."""
+    alphas, ws, gradients, targets = guesses
     work = 0.0
     for at, alpha in enumerate(alphas):
         l1, l2 = alpha * l1_ratio, alpha * (1.0 - l1_ratio)

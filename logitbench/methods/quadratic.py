@@ -8,7 +8,7 @@ from scipy.linalg.lapack import dpotrf, dpotrs
 from logitbench.kernels import Array, Indices
 from logitbench.methods import active_set
 from logitbench.methods.cholesky import LEAST_DAMPING, MORE_DAMPING, MOST_DAMPING
-from logitbench.methods.minimising import active_set_arrays, minimise, minimise_each
+from logitbench.methods.minimising import Guesses, active_set_arrays, minimise, minimise_each
 from logitbench.problem import Objective
 
 STALE_L2 = 0.1  # of the least pivot: so small a change in the l2 term is not worth a new factor
@@ -135,20 +135,10 @@ class WithL1(QuadraticModel):
         self._meter.work += work
         return Minimum(target, at_target, gain, violation, outside, keeps_signs)
 
-    def minima(
-        self,
-        objective: Objective,
-        alphas: Array,
-        ws: Array,
-        loss_gradients: Array,
-        starts: Array,
-        enough: float,
-    ) -> None:
-        """`minimum` at several strengths, with a row for each. The starts become the answers."""
+    def minima(self, objective: Objective, guesses: Guesses, enough: float) -> None:
+        """`minimum` at several strengths."""
         ratio, count = objective.l1_ratio, objective.n_coefficients
-        self._meter.work += minimise_each(
-            starts, loss_gradients, ws, self.entries, self._arrays, alphas, ratio, count, enough
-        )
+        self._meter.work += minimise_each(tuple(guesses), self.entries, self._arrays, ratio, count, enough)
 
     def solve(self, vector: Array) -> Array:
         out = vector.copy()
