@@ -13,10 +13,10 @@ Start = Literal["null", "thinned", "path"]
 SMALL_SIZE = 130  # entries of w
 SMALL_WORK = 3e6  # rows times entries squared: a Hessian then costs less than the Python around it
 SMALL_ROWS = 5000  # with more, a sample of them makes the better Hessian
-CHEAP_HESSIAN = 15.0  # in gradients: Newton's few steps then beat the many of any other method
+CHEAP_HESSIAN = 8.0  # in gradients: Newton's few steps then beat the many of any other method
 CHEAP_L1_HESSIAN = 20.0  # under l1 the others take more steps still, unless the columns hardly overlap
 CHEAP_ROW_SPACE = 25.0  # in gradients: about what a fit on all columns would take
-STRENGTHS_A_REUSE, HARD_STRENGTHS_A_REUSE, MOST_REUSE = 9.0, 3.0, 12.0  # see `_reuse`
+SMOOTH_REUSE, L1_REUSE, HARD_REUSE, MOST_REUSE = 0.2, 0.11, 0.33, 12.0  # for each strength: see `_reuse`
 MANY_CLASSES = 5  # from here on a row has curvature in few enough of them to gain from it
 PATH_COLUMNS = 32  # with more, the early part of a dense path gains from leaving most of them out
 THINNING_VALUES = 300_000  # in a smaller X, a first fit on some of the rows saves less than it costs
@@ -72,8 +72,9 @@ def methods_for(objective: Objective, entries: int, strengths: int) -> tuple[Met
 def _reuse(objective: Objective, strengths: int) -> float:
     """How many times its price a Hessian is worth along a path. It is more where the other methods make poor
     use of a good start: with several outputs under l1, and on a dense elastic net."""
-    is_hard = objective.l1 and (objective.n_outputs > 1 or (objective.l2 and not objective.is_sparse))
-    return min(max(strengths / (HARD_STRENGTHS_A_REUSE if is_hard else STRENGTHS_A_REUSE), 1.0), MOST_REUSE)
+    is_hard = objective.n_outputs > 1 or (objective.l2 and not objective.is_sparse)
+    a_strength = (HARD_REUSE if is_hard else L1_REUSE) if objective.l1 else SMOOTH_REUSE
+    return min(max(a_strength * strengths, 1.0), MOST_REUSE)
 
 
 def _row_space_is_cheap(objective: Objective, strengths: int) -> bool:
