@@ -1,9 +1,13 @@
+import os
+
 import pytest
 
 from doc_examples import blocks
 from logitbench.errors import InputError
 from logitbench.registry import Registry
 from logitbench.suite import bundled_suites, load_suite
+
+RACES = ("race", "paths", "cv", "probes")
 
 
 @pytest.fixture
@@ -61,6 +65,8 @@ def test_the_python_example(tmp_path, monkeypatch):
     assert list(names["results"].table["status"]) == ["converged"] * 6
 
 
-@pytest.mark.parametrize("name", sorted(bundled_suites().keys() - {"race"}))  # the race reads outside data
+@pytest.mark.parametrize("name", sorted(bundled_suites()))
 def test_each_bundled_suite_loads(name):
+    if name.removesuffix("_tuned") in RACES and not os.environ.get("LOGITBENCH_DATA"):
+        pytest.skip("the races read the files in $LOGITBENCH_DATA")
     assert load_suite(name, Registry()).name == name
