@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 SUSPECT_GAIN = 5.0
 LEAST_SECONDS = 1e-3  # a first fit that is shorter tells nothing
-CONTROLS = 3
+CONTROLS = 10  # one quick control clears a program, and on a busy machine several in a row can be slow
 KEEPS_STATE = "the program keeps state between fits: it repeats one far sooner than it solves a new problem"
 
 
